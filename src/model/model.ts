@@ -1,0 +1,42 @@
+import type { Message, ModelMessage, Purpose, Tokens, ToolDeclaration } from '../transcript/format.ts';
+
+export interface ModelRequest {
+  /** `search` turns the provider's web search on; the reply's text then ends with its sources. */
+  purpose: Purpose;
+  system: string;
+  messages: readonly Message[];
+  tools?: readonly ToolDeclaration[];
+  /** A JSON Schema that the reply's text must follow. */
+  schema?: Record<string, unknown>;
+  /** Ends the request and any wait for a retry; `complete` then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  onRetry?: (reason: string, waitMs: number) => void;
+}
+
+export interface Reply {
+  message: ModelMessage;
+  usage: Tokens;
+}
+
+export interface Model {
+  readonly id: string;
+  /** How many tokens fit in one request. Calling it also loads the provider's client. */
+  contextTokens(): Promise<number>;
+  /** Retries what is worth retrying, then rejects with a `ModelError`. */
+  complete(request: ModelRequest): Promise<Reply>;
+}
+
+/**
+ * `quota`: spent for the day or unpaid, so the whole run should stop. `overflow`: a shorter history may work.
+ * `configuration`: a missing or bad key, or an unknown model. `refused`: blocked or invalid. `unavailable`: the rest.
+ */
+export type ModelErrorKind = 'quota' | 'overflow' | 'configuration' | 'refused' | 'unavailable';
+
+export class ModelError extends Error {
+  constructor(
+    readonly kind: ModelErrorKind,
+    message: string,
+  ) {
+    super(message);
+  }
+}

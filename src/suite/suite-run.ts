@@ -1,0 +1,42 @@
+import type { Counts } from '../transcript/format.ts';
+
+export interface TestCase {
+  /** Unique in a run, and the same in the next. */
+  id: string;
+  /** For people. */
+  name: string;
+  status: 'passed' | 'failed' | 'skipped';
+  /** Relative to the tree's root. */
+  file?: string;
+  line?: number;
+  /** Of a failure: the assertion, the values and the stack. */
+  message?: string;
+}
+
+export interface SuiteRun {
+  /** Undefined when no runner was recognised, so that there is only the exit code. */
+  tests: TestCase[] | undefined;
+  exitCode: number;
+  timedOut: boolean;
+  /** Only some of the tests ran. */
+  focused: boolean;
+  /** Bounded, with the failures kept, and not yet redacted. */
+  output: string;
+  ms: number;
+}
+
+export function failing(run: SuiteRun): TestCase[] {
+  return run.tests?.filter((test) => test.status === 'failed') ?? [];
+}
+
+/** Runners can exit with 0 after a failure, and fail with no test to blame; both are red. */
+export function isRed(run: SuiteRun): boolean {
+  return run.exitCode !== 0 || run.timedOut || failing(run).length > 0;
+}
+
+export function countsOf(run: SuiteRun | undefined): Counts | null {
+  if (!run?.tests) return null;
+  const counts = { passed: 0, failed: 0, skipped: 0 };
+  for (const test of run.tests) counts[test.status]++;
+  return counts;
+}

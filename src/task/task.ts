@@ -1,0 +1,76 @@
+export const PERMISSION_MODES = ['default', 'accept-edit', 'auto-mode', 'bypass'] as const;
+export type PermissionMode = (typeof PERMISSION_MODES)[number];
+
+/** The runner's own variables. Only `cli/` and `action/` read them from the process. */
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export type SandboxChoice = 'bubblewrap' | 'none' | { image: string };
+
+export interface Service {
+  run: string;
+  ready?: string;
+}
+
+export interface McpServer {
+  command?: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd?: string;
+  url?: string;
+  headers: Record<string, string>;
+  /** Milliseconds. */
+  timeout?: number;
+  includeTools?: string[];
+  excludeTools?: string[];
+}
+
+export interface Limits {
+  turns: number;
+  /** Milliseconds for the whole task. */
+  time: number;
+  /** Milliseconds for one command or test run. */
+  command: number;
+  tokens: number;
+  /** US dollars. */
+  cost: number;
+}
+
+/** A task with its defaults filled in and the flags applied. It is plain JSON. */
+export interface Task {
+  /** Unique in a run, and safe as a folder name. */
+  name: string;
+  /** The task file's real path; absent for `--test`. */
+  file?: string;
+  /** The real path of the tree that is copied: the git root that holds `workdir`, or else the project's folder. */
+  root: string;
+  /** Where commands run, relative to `root`; `.` for the root itself. */
+  workdir: string;
+  test: string;
+  prompt: string;
+  setup: string[];
+  services: Service[];
+  verify: string[];
+  /** Globs, relative to `workdir`, as are `protect`, `editable` and `passFiles`. */
+  results: string[];
+  protect: string[];
+  editable: string[];
+  model: string;
+  classifier: string;
+  review: 'auto' | 'always' | 'never';
+  permissions: { mode: PermissionMode; allow: string[]; deny: string[] };
+  tools: {
+    core?: string[];
+    exclude: string[];
+    enable: string[];
+    shell: { enableInteractiveShell: boolean };
+    web: { hosts: string[] };
+  };
+  mcpServers: Record<string, McpServer>;
+  sandbox: SandboxChoice;
+  network: boolean;
+  ports: number[];
+  env: Record<string, string>;
+  passFiles: string[];
+  passEnv: string[];
+  limits: Limits;
+}

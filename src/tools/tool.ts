@@ -1,0 +1,46 @@
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { ToolDeclaration } from '../transcript/format.ts';
+
+/**
+ * What a call would do. The gate judges this, and the tool acts on the same values.
+ * Paths have their links resolved. They are relative to the tree's root, or absolute when they lie outside it.
+ */
+export type Effect = { tool: string } & (
+  | { kind: 'read'; paths: string[] }
+  | { kind: 'edit' | 'delete'; paths: string[] }
+  | { kind: 'shell'; command: string; directory: string }
+  | { kind: 'other'; args: Record<string, unknown> }
+);
+
+export interface ToolOutput {
+  /** The loop redacts it, and then clips it. */
+  text: string;
+  isError?: boolean;
+  /** Ends the task as `needs-human`. */
+  stop?: { reason: string; question?: string };
+}
+
+export interface PreparedCall {
+  effect: Effect;
+  /** `id` is the call's. An error that it throws becomes an error result for the model. */
+  run(id: string): Promise<ToolOutput>;
+}
+
+export interface Tool extends ToolDeclaration {
+  /** Checks the arguments and changes nothing. An error that it throws becomes an error result for the model. */
+  prepare(args: Record<string, unknown>): Promise<PreparedCall>;
+}
+
+/** What tools need from the rest of a task. */
+export interface ToolContext {
+  sandbox: Sandbox;
+  signal: AbortSignal;
+  /** Puts back, in text that the model wrote for a file, the redacted secrets which that file already held. */
+  unredact(text: string, original: string): string;
+  note(text: string): void;
+  /** Each asks a model, on the task's budget. */
+  search(query: string): Promise<string>;
+  delegate(prompt: string, callId: string): Promise<string>;
+  /** Absent when nobody is there. */
+  askPerson?(question: string): Promise<string>;
+}

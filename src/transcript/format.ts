@@ -1,0 +1,194 @@
+// The stored format. Released files must keep opening, so fields are only ever added, and as optional ones.
+import * as z from 'zod';
+import { VERDICTS } from './verdict.ts';
+
+export const FORMAT_VERSION = 1;
+
+const json = z.record(z.string(), z.unknown());
+const counts = z.object({ passed: z.number(), failed: z.number(), skipped: z.number() });
+const tokens = z.object({
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  cost: z.number().nullable().describe('US dollars; null when the model has no known price.'),
+});
+const usage = tokens.extend({ requests: z.number() });
+const check = z.object({ name: z.string(), passed: z.boolean(), detail: z.string() });
+const testStatus = z.enum(['passed', 'failed', 'skipped', 'absent']);
+
+const failure = z.object({
+  name: z.string(),
+  file: z.string().optional().describe('Relative to the repository root.'),
+  line: z.number().optional(),
+  message: z.string(),
+  before: testStatus,
+  after: testStatus.nullable().describe('Null when the tests never ran on a patch.'),
+});
+
+const decision = z.object({
+  tool: z.string(),
+  subject: z.string().describe('The command, the paths or the arguments that were judged.'),
+  decision: z.enum(['allow', 'deny']),
+  stage: z.enum(['guard', 'deny-rule', 'allow-rule', 'read-only', 'mode', 'classifier', 'person']),
+  reason: z.string(),
+  classifier: z.enum(['allow', 'deny', 'unsure', 'malformed', 'unavailable']).optional(),
+  allowWith: z.string().optional().describe('The line of YAML that would allow a denied call, where one would.'),
+});
+
+export const resultSchema = z.object({
+  name: z.string(),
+  verdict: z.enum(VERDICTS),
+  reason: z.string(),
+  changedFiles: z.array(z.string()),
+  usage,
+  tests: z.object({ before: counts.nullable(), after: counts.nullable() }),
+  failures: z.array(failure).describe('Each test that failed before or after.'),
+  checks: z.array(check).describe('What verification found.'),
+  denials: z.array(decision),
+  notes: z.array(z.string()),
+  timing: z.object({ total: z.number(), tests: z.number(), model: z.number(), tools: z.number() }).describe('In ms.'),
+  explanation: z.string().optional().describe("The model's own account of the cause. Nothing checks it."),
+  question: z.string().optional().describe('What the model asked when nobody was there.'),
+  reruns: z.object({ failed: z.number(), passed: z.number() }).optional().describe('Runs of the unpatched tests.'),
+  base: z
+    .object({
+      commit: z.string().optional(),
+      tree: z.string().optional().describe('A hash of the files and the task.'),
+      failure: z.string().optional().describe('A hash of the failing tests.'),
+      lastGreen: z.string().optional().describe('The last commit on which the task is known to have passed.'),
+    })
+    .optional(),
+  history: z.enum(['reverified', 'carried-over']).optional().describe('Set when an earlier run gave the answer.'),
+});
+
+const toolCall = z.object({
+  id: z.string(),
+  name: z.string(),
+  args: json,
+  malformed: z.string().optional().describe('Why the arguments could not be read.'),
+});
+const toolResult = z.object({ id: z.string(), name: z.string(), output: z.string(), isError: z.boolean() });
+const modelMessage = z.object({
+  role: z.literal('model'),
+  text: z.string(),
+  calls: z.array(toolCall),
+  raw: z.unknown().optional().describe("The provider's own form of this turn, which is sent back untouched."),
+});
+const message = z.discriminatedUnion('role', [
+  z.object({ role: z.literal('user'), text: z.string() }),
+  modelMessage,
+  z.object({ role: z.literal('tool'), results: z.array(toolResult) }),
+]);
+const toolDeclaration = z.object({ name: z.string(), description: z.string(), parameters: json });
+const purpose = z.enum(['agent', 'classifier', 'review', 'search']);
+
+const runInfo = z.object({
+  version: z.string().describe('Of agent-run.'),
+  started: z.string(),
+  expected: z.array(z.string()).describe('The names of the tasks that this run, or this shard, had to report.'),
+  shard: z.object({ index: z.number(), count: z.number(), all: z.array(z.string()) }).optional(),
+  repository: z.string().optional(),
+  replay: z.string().optional().describe('Set when the replies came from a recording: says which.'),
+});
+
+const storedTask = z.looseObject({ name: z.string(), test: z.string() });
+
+const stamp = {
+  time: z.string().describe('ISO 8601.'),
+  parent: z.string().optional().describe('The id of the `agent` call that this step belongs to.'),
+};
+
+export const eventSchema = z.discriminatedUnion('type', [
+  z.object({ ...stamp, type: z.literal('start'), version: z.number(), task: storedTask, run: runInfo }),
+  z.object({ ...stamp, type: z.literal('phase'), text: z.string().describe('What the runner begins to do.') }),
+  z.object({ ...stamp, type: z.literal('note'), text: z.string() }),
+  z.object({
+    ...stamp,
+    type: z.literal('command'),
+    purpose: z.enum(['setup', 'prompt', 'verify']),
+    command: z.string(),
+    exitCode: z.number(),
+    output: z.string(),
+    ms: z.number(),
+  }),
+  z.object({
+    ...stamp,
+    type: z.literal('tests'),
+    phase: z.enum(['baseline', 'confirm', 'rerun', 'retest', 'verify']),
+    focused: z.boolean().describe('Only the failing tests or their files ran.'),
+    counts: counts.nullable(),
+    exitCode: z.number(),
+    timedOut: z.boolean(),
+    output: z.string(),
+    ms: z.number(),
+  }),
+  z.object({
+    ...stamp,
+    type: z.literal('request'),
+    id: z.number(),
+    purpose,
+    model: z.string(),
+    continues: z
+      .object({ request: z.number(), kept: z.number() })
+      .optional()
+      .describe("Also sent: that request's system text, its tools and its first `kept` messages."),
+    system: z.string().optional(),
+    tools: z.array(toolDeclaration).optional(),
+    messages: z.array(message),
+  }),
+  z.object({ ...stamp, type: z.literal('retry'), request: z.number(), reason: z.string(), waitMs: z.number() }),
+  z.object({
+    ...stamp,
+    type: z.literal('reply'),
+    request: z.number(),
+    purpose,
+    message: modelMessage,
+    usage: tokens,
+    ms: z.number(),
+  }),
+  z.object({
+    ...stamp,
+    type: z.literal('no-reply'),
+    request: z.number(),
+    purpose,
+    kind: z.string(),
+    reason: z.string(),
+    ms: z.number(),
+  }),
+  z.object({ ...stamp, type: z.literal('permission'), call: z.string(), ...decision.shape }),
+  z.object({ ...stamp, type: z.literal('tool'), ...toolResult.shape, args: json, ms: z.number() }),
+  z.object({ ...stamp, type: z.literal('check'), ...check.shape }),
+  z.object({ ...stamp, type: z.literal('patch'), files: z.array(z.string()), diff: z.string() }),
+  z.object({ ...stamp, type: z.literal('result'), result: resultSchema }),
+]);
+
+export const transcriptSchema = z.object({
+  version: z.literal(FORMAT_VERSION),
+  task: storedTask,
+  result: resultSchema,
+  events: z.array(eventSchema),
+});
+
+export const summarySchema = z.object({
+  version: z.literal(FORMAT_VERSION),
+  run: runInfo.extend({ ms: z.number() }),
+  tasks: z.array(resultSchema),
+});
+
+export type Counts = z.infer<typeof counts>;
+export type Tokens = z.infer<typeof tokens>;
+export type Usage = z.infer<typeof usage>;
+export type Check = z.infer<typeof check>;
+export type Failure = z.infer<typeof failure>;
+export type Decision = z.infer<typeof decision>;
+export type Result = z.infer<typeof resultSchema>;
+export type ToolCall = z.infer<typeof toolCall>;
+export type ToolResult = z.infer<typeof toolResult>;
+export type ToolDeclaration = z.infer<typeof toolDeclaration>;
+export type ModelMessage = z.infer<typeof modelMessage>;
+export type Message = z.infer<typeof message>;
+export type Purpose = z.infer<typeof purpose>;
+export type RunInfo = z.infer<typeof runInfo>;
+export type Event = z.infer<typeof eventSchema>;
+export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;
+export type StoredTranscript = z.infer<typeof transcriptSchema>;
+export type Summary = z.infer<typeof summarySchema>;

@@ -1,0 +1,34 @@
+/** From worst to best. The worst verdict of a run sets its exit code. */
+export const VERDICTS = [
+  'cancelled',
+  'error',
+  'rejected',
+  'needs-human',
+  'blocked',
+  'not-fixed',
+  'skipped',
+  'partial',
+  'flaky',
+  'fixed',
+  'passed',
+] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export function worstVerdict(results: readonly { verdict: Verdict }[]): Verdict {
+  return VERDICTS.find((verdict) => results.some((result) => result.verdict === verdict)) ?? 'passed';
+}
+
+export function isGreen(verdict: Verdict): boolean {
+  return verdict === 'passed' || verdict === 'fixed' || verdict === 'flaky';
+}
+
+export function hasVerifiedPatch(verdict: Verdict): boolean {
+  return verdict === 'fixed' || verdict === 'partial';
+}
+
+/** `signal` is the number of the signal that cancelled the run; SIGTERM's when it is not known. */
+export function exitCodeOf(verdict: Verdict, signal = 15): number {
+  if (verdict === 'cancelled') return 128 + signal;
+  if (verdict === 'error') return 3;
+  return isGreen(verdict) ? 0 : 1;
+}
