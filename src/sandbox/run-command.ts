@@ -1,0 +1,32 @@
+import { Capture } from './capture.ts';
+import type { Exit, Sandbox, SpawnOptions } from './sandbox.ts';
+
+export interface CommandResult extends Exit {
+  stdout: string;
+  stderr: string;
+  /** Both streams, in the order in which they arrived. */
+  output: string;
+  ms: number;
+}
+
+/** Runs a command to its end. Memory is bounded however much it prints. */
+export async function runCommand(
+  sandbox: Sandbox,
+  command: string,
+  options: SpawnOptions = {},
+): Promise<CommandResult> {
+  const started = performance.now();
+  const [stdout, stderr, output] = [new Capture(), new Capture(), new Capture()];
+  const into = (stream: Capture, listener?: (chunk: Buffer) => void) => (chunk: Buffer) => {
+    stream.write(chunk);
+    output.write(chunk);
+    listener?.(chunk);
+  };
+  const exit = await sandbox.spawn(command, {
+    ...options,
+    onStdout: into(stdout, options.onStdout),
+    onStderr: into(stderr, options.onStderr),
+  }).exited;
+  const ms = Math.round(performance.now() - started);
+  return { ...exit, stdout: stdout.text(), stderr: stderr.text(), output: output.text(), ms };
+}
