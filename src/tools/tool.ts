@@ -1,5 +1,7 @@
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { Task } from '../task/task.ts';
 import type { ToolDeclaration } from '../transcript/format.ts';
+import type { Tree } from '../workspace/tree.ts';
 
 /**
  * What a call would do. The gate judges this, and the tool acts on the same values.
@@ -35,6 +37,9 @@ export interface Tool extends ToolDeclaration {
 export interface ToolContext {
   sandbox: Sandbox;
   signal: AbortSignal;
+  /** The task's output folder, which no sandbox sees. `agent-run shells` finds the task through it. */
+  shellsFolder: string;
+  redact(text: string): string;
   /** Puts back, in text that the model wrote for a file, the redacted secrets which that file already held. */
   unredact(text: string, original: string): string;
   note(text: string): void;
@@ -43,4 +48,10 @@ export interface ToolContext {
   delegate(prompt: string, callId: string): Promise<string>;
   /** Absent when nobody is there. */
   askPerson?(question: string): Promise<string>;
+}
+
+/** What each tool is made from. */
+export interface Workbench extends ToolContext {
+  task: Task;
+  tree: Tree;
 }

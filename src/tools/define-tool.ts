@@ -1,0 +1,54 @@
+import * as z from 'zod';
+import type { PreparedCall, Tool } from './tool.ts';
+
+type Unnamed<Effect> = Effect extends unknown ? Omit<Effect, 'tool'> : never;
+type Plan = Pick<PreparedCall, 'run'> & { effect: Unnamed<PreparedCall['effect']> };
+
+interface Definition<Shape extends z.ZodRawShape> {
+  name: string;
+  /** It is sent in every request, so every word has to earn its place. */
+  description: string;
+  parameters: Shape;
+  prepare(args: z.infer<z.ZodObject<Shape>>): Plan | Promise<Plan>;
+}
+
+/** A tool whose declaration and argument check come from one schema. */
+export function defineTool<Shape extends z.ZodRawShape>(definition: Definition<Shape>): Tool {
+  const { name, description } = definition;
+  const schema = z.object(definition.parameters);
+  const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: 'input' });
+  return {
+    name,
+    description,
+    parameters,
+    async prepare(args) {
+      const parsed = schema.safeParse(forgive(args, parameters.properties), { reportInput: true });
+      if (!parsed.success) {
+        const names = Object.keys(schema.shape).map((key) => (parameters.required?.includes(key) ? key : `${key}?`));
+        throw new Error(`${parsed.error.issues.map(describe).join('; ')}. Call ${name}(${names.join(', ')}) again.`);
+      }
+      const { effect, run } = await definition.prepare(parsed.data);
+      return { effect: { tool: name, ...effect }, run };
+    },
+  };
+}
+
+/** Small models send null for "not given", and put quotes around numbers and booleans. */
+function forgive(args: Record<string, unknown>, properties: Record<string, unknown> = {}): Record<string, unknown> {
+  const entries = Object.entries(args).map(([key, value]) => {
+    const type = (properties[key] as { type?: string } | undefined)?.type;
+    if (typeof value !== 'string') return [key, value ?? undefined];
+    if (type === 'number' && /^-?\d+$/.test(value)) return [key, Number(value)];
+    if (type === 'boolean' && /^(true|false)$/i.test(value)) return [key, value.toLowerCase() === 'true'];
+    return [key, value];
+  });
+  return Object.fromEntries(entries);
+}
+
+function describe(issue: z.core.$ZodIssue): string {
+  const name = issue.path.join('.');
+  if (issue.input === undefined) return `${name} is missing`;
+  if (issue.code === 'invalid_type') return `${name} must be of type ${issue.expected}`;
+  if (issue.code === 'invalid_value') return `${name} must be one of ${issue.values.join(', ')}`;
+  return `${name}: ${issue.message}`;
+}

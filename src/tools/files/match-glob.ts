@@ -1,0 +1,26 @@
+import { posix } from 'node:path';
+import { runInNewContext } from 'node:vm';
+import type { Place } from './place.ts';
+
+const MAX_LENGTH = 500;
+const MAX_MS = 1000;
+
+/** The files that a glob of the model's matches, from `base`. One with no slash matches names at any depth. */
+export async function matchGlob(files: string[], pattern: string, base: Place): Promise<string[]> {
+  if (!pattern || pattern.length > MAX_LENGTH) throw new Error(`Give a glob of 1 to ${MAX_LENGTH} characters.`);
+  const { default: picomatch } = await import('picomatch');
+  const subjectOf = (file: string): string => {
+    if (!pattern.includes('/')) return posix.basename(file);
+    return posix.isAbsolute(pattern) ? file : file.slice(base.absolute.length + 1);
+  };
+  const filter = (): string[] => {
+    const matches = picomatch(pattern, { dot: true });
+    return files.filter((file) => matches(subjectOf(file)));
+  };
+  try {
+    // A few stars can backtrack for minutes, and only `vm` can interrupt a regular expression.
+    return runInNewContext('filter()', { filter }, { timeout: MAX_MS }) as string[];
+  } catch (cause) {
+    throw new Error('That glob is too complex. Use a simpler one, such as src/**/*.js.', { cause });
+  }
+}

@@ -1,0 +1,42 @@
+import { Capture } from '../../sandbox/capture.ts';
+import type { Workbench } from '../tool.ts';
+
+const MAX_MS = 15_000;
+const MAX_BYTES = 8 * 1024 * 1024;
+
+export interface Answer {
+  /** Whole records only, so that no secret is split before it is redacted. */
+  records: string[];
+  /** False when the time or the room ran out. */
+  complete: boolean;
+  code: number;
+  stderr: string;
+}
+
+/** Runs one of the file tools' own scripts in the sandbox, bounded in time and size, and splits what it prints. */
+export async function query(
+  { sandbox, signal, task }: Workbench,
+  script: string,
+  { input, separator = '\0' }: { input?: string; separator?: string } = {},
+): Promise<Answer> {
+  const chunks: Buffer[] = [];
+  const stderr = new Capture();
+  let bytes = 0;
+  const job = sandbox.spawn(script, {
+    // Bytes, not characters: no file is then taken for binary because of its encoding.
+    env: { LC_ALL: 'C' },
+    input: input === undefined ? undefined : Buffer.from(input),
+    timeout: Math.min(MAX_MS, task.limits.command),
+    signal,
+    onStderr: (chunk) => stderr.write(chunk),
+    onStdout(chunk) {
+      if (bytes > MAX_BYTES) return;
+      chunks.push(chunk);
+      bytes += chunk.length;
+      if (bytes > MAX_BYTES) void job.kill().catch(() => {});
+    },
+  });
+  const { code, timedOut } = await job.exited;
+  const records = Buffer.concat(chunks).toString().split(separator).slice(0, -1);
+  return { records, complete: !timedOut && bytes <= MAX_BYTES, code, stderr: stderr.text().trim() };
+}

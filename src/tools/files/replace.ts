@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import { defineTool } from '../define-tool.ts';
+import type { Tool, Workbench } from '../tool.ts';
+import { editText } from './edit-text.ts';
+import { locate, revisit } from './place.ts';
+import { readText } from './text-file.ts';
+
+export function replace(bench: Workbench): Tool {
+  return defineTool({
+    name: 'replace',
+    description: 'Edit a file. old_string must match exactly, once.',
+    parameters: {
+      file_path: z.string(),
+      old_string: z.string(),
+      new_string: z.string(),
+      instruction: z.string().optional(),
+      allow_multiple: z.boolean().optional(),
+    },
+    async prepare({ file_path, old_string, new_string, allow_multiple = false }) {
+      if (old_string === new_string)
+        throw new Error('old_string and new_string are the same. Put the change in new_string.');
+      const place = await locate(bench, file_path);
+      return {
+        effect: { kind: 'edit', paths: [place.path] },
+        async run() {
+          const now = await revisit(bench, place);
+          // Gemini CLI's way to make a file.
+          if (now.kind === 'missing' && old_string === '') {
+            await bench.sandbox.write(place.absolute, new_string);
+            return { text: `Created ${place.shown}.` };
+          }
+          const { text, encode } = await readText(bench, now);
+          const edit = editText(
+            text,
+            bench.unredact(old_string, text),
+            bench.unredact(new_string, text),
+            allow_multiple,
+          );
+          await bench.sandbox.write(place.absolute, encode(edit.text));
+          return { text: `Edited ${place.shown} ${edit.where}.` };
+        },
+      };
+    },
+  });
+}

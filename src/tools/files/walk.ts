@@ -1,0 +1,50 @@
+import { posix } from 'node:path';
+import { quote } from '../../sandbox/quote.ts';
+import type { Workbench } from '../tool.ts';
+import { pathOf, type Place } from './place.ts';
+import { query } from './query.ts';
+
+/** Skipped whatever the ignore rules say, and so also where there are none. */
+const NEVER_SOURCE = '.git .hg .svn node_modules __pycache__ .venv .tox .mypy_cache .pytest_cache .gradle'.split(' ');
+const MAX_PRUNED = 200;
+
+/**
+ * The files under a place, as sorted absolute paths. Links are not followed. Ignored files are left out,
+ * unless the place holds nothing else: who names `node_modules/x` wants to look there.
+ */
+export async function walk(
+  bench: Workbench,
+  place: Place,
+  { links = false } = {},
+): Promise<{ files: string[]; complete: boolean }> {
+  if (place.kind === 'missing') throw new Error(`${place.shown} does not exist. Leave dir_path out to search it all.`);
+  if (place.kind !== 'folder') return { files: place.kind === 'file' ? [place.absolute] : [], complete: true };
+
+  const skipped = [
+    ...NEVER_SOURCE.map((name) => ['-name', name]),
+    ...(await ignoredFolders(bench, place)).map((folder) => ['-path', folder.replace(/[\\*?[]/g, '\\$&')]),
+  ].flatMap((test, index) => (index === 0 ? test : ['-o', ...test]));
+  const wanted = ['(', '-type', 'f', ...(links ? ['-o', '-type', 'l'] : []), ')'];
+  const find = ['find', place.absolute, '-mindepth', '1', '(', ...skipped, ')', '-prune', '-o', ...wanted, '-print0'];
+  const { records, complete } = await query(bench, quote(...find));
+
+  const known = new Set(await bench.tree.files());
+  const found = records
+    .map((file) => ({ file, path: pathOf(bench, file) }))
+    .filter(({ path }) => !bench.tree.isHidden(path));
+  const strangers = found.map(({ path }) => path).filter((path) => !known.has(path) && !posix.isAbsolute(path));
+  const ignored = strangers.length > 0 ? await bench.tree.ignored(strangers) : new Set();
+  const kept = ignored.size === found.length ? found : found.filter(({ path }) => !ignored.has(path));
+  return { files: kept.map(({ file }) => file).sort(), complete };
+}
+
+/** Only for speed: `find` need not enter what would be left out afterwards. */
+async function ignoredFolders({ tree, sandbox }: Workbench, place: Place): Promise<string[]> {
+  const listed = await tree.git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
+  return (listed ?? '')
+    .split('\0')
+    .filter((path) => path.endsWith('/') && !NEVER_SOURCE.includes(posix.basename(path)))
+    .map((path) => posix.join(sandbox.root, path.slice(0, -1)))
+    .filter((folder) => folder.startsWith(`${place.absolute}/`))
+    .slice(0, MAX_PRUNED);
+}

@@ -1,0 +1,32 @@
+import * as z from 'zod';
+import { defineTool } from '../define-tool.ts';
+import type { Tool, Workbench } from '../tool.ts';
+import { overwrite } from './lines.ts';
+import { locate, revisit } from './place.ts';
+import { readText } from './text-file.ts';
+
+export function writeFile(bench: Workbench): Tool {
+  return defineTool({
+    name: 'write_file',
+    description: 'Write a whole file.',
+    parameters: { file_path: z.string(), content: z.string() },
+    async prepare({ file_path, content }) {
+      const place = await locate(bench, file_path);
+      return {
+        effect: { kind: 'edit', paths: [place.path] },
+        async run() {
+          const now = await revisit(bench, place);
+          if (now.kind === 'missing') {
+            await bench.sandbox.write(place.absolute, content);
+            return { text: `Created ${place.shown}.` };
+          }
+          const { text, encode } = await readText(bench, now);
+          const changed = overwrite(text, bench.unredact(content, text));
+          if (changed === text) return { text: `${place.shown} already has that content. Nothing changed.` };
+          await bench.sandbox.write(place.absolute, encode(changed));
+          return { text: `Wrote ${place.shown}.` };
+        },
+      };
+    },
+  });
+}

@@ -1,0 +1,15 @@
+import * as z from 'zod';
+import { defineTool } from './define-tool.ts';
+import type { Tool } from './tool.ts';
+
+export function giveUp(): Tool {
+  return defineTool({
+    name: 'give_up',
+    description: 'Stop if no honest fix exists.',
+    parameters: { reason: z.string() },
+    prepare: ({ reason }) => ({
+      effect: { kind: 'other', args: { reason } },
+      run: async () => ({ text: 'The task is handed to a person.', stop: { reason } }),
+    }),
+  });
+}

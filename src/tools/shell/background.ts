@@ -1,0 +1,81 @@
+import type { Job } from '../../sandbox/sandbox.ts';
+import type { ToolContext } from '../tool.ts';
+import type { Log } from './log.ts';
+
+const DEFAULT_LINES = 100;
+
+/** A command that left processes running. */
+export interface BackgroundCommand {
+  command: string;
+  job: Job;
+  log: Log;
+  /** Every id by which it has been shown, so that its log can be read after it has ended. */
+  pids: number[];
+  takesInput: boolean;
+  /** Makes its output fit to read. */
+  clean(text: string): string;
+  exitCode?: number;
+}
+
+/** One task's background commands, for the model's tools and for `agent-run shells` alike. */
+export class Background {
+  readonly #commands: BackgroundCommand[] = [];
+  #control?: Promise<{ close(): Promise<void> } | undefined>;
+
+  constructor(private readonly context: ToolContext) {}
+
+  async add(command: BackgroundCommand): Promise<void> {
+    this.#commands.push(command);
+    this.#control ??= import('./control-server.ts')
+      .then(({ serveControl }) => serveControl(this, this.context))
+      .catch((error: unknown) => void this.context.note(`agent-run shells cannot reach this task: ${String(error)}`));
+    await this.#control;
+  }
+
+  async list(): Promise<string> {
+    const lines = await Promise.all(
+      this.#commands.map(async (entry) => {
+        const living = await livingPids(entry);
+        const ended = entry.exitCode === undefined ? 'ended' : `ended with exit code ${entry.exitCode}`;
+        const state = living.length > 0 ? `${living.join(', ')} running` : `${entry.pids[0]} ${ended}`;
+        return `PID ${state}: ${entry.command}`;
+      }),
+    );
+    return lines.join('\n') || 'There are no background processes.';
+  }
+
+  async read(pid: number, lines = DEFAULT_LINES): Promise<string> {
+    const { log, clean } = await this.find(pid);
+    // Redacted first, since a secret may span lines.
+    const all = this.context.redact(clean(log.text())).replace(/\n$/, '').split('\n');
+    const shown = all.slice(-Math.max(1, lines));
+    const header = shown.length < all.length ? `[The last ${shown.length} of ${all.length} lines.]\n` : '';
+    return header + shown.join('\n') || '[No output yet.]';
+  }
+
+  async stop(pid: number): Promise<string> {
+    const entry = await this.find(pid);
+    const living = await livingPids(entry);
+    if (living.length === 0) return `PID ${pid} has already ended.`;
+    await entry.job.kill();
+    return `Stopped PID ${living.join(', ')}: ${entry.command}`;
+  }
+
+  /** Only processes that the model's commands started can be named. */
+  async find(pid: number): Promise<BackgroundCommand> {
+    await Promise.all(this.#commands.map(livingPids));
+    const entry = this.#commands.findLast(({ pids }) => pids.includes(pid));
+    if (!entry) throw new Error(`No background process has PID ${pid}.\n${await this.list()}`);
+    return entry;
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([(await this.#control)?.close(), ...this.#commands.map(({ job }) => job.kill())]);
+  }
+}
+
+export async function livingPids(entry: BackgroundCommand): Promise<number[]> {
+  const living = (await entry.job.processes()).map(({ pid }) => pid);
+  entry.pids = [...new Set([...entry.pids, ...living])];
+  return living;
+}

@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import { Capture } from '../../sandbox/capture.ts';
+import type { Exit, Job } from '../../sandbox/sandbox.ts';
+import { formatDuration } from '../../task/duration.ts';
+import { defineTool } from '../define-tool.ts';
+import { locate, revisit, type Place } from '../files/place.ts';
+import type { Tool, ToolOutput, Workbench } from '../tool.ts';
+import { livingPids, type Background, type BackgroundCommand } from './background.ts';
+import { Log } from './log.ts';
+
+const DEFAULT_DELAY_MS = 300;
+/** Linux takes at most 128 KB in one argument. */
+const MAX_COMMAND_BYTES = 100_000;
+
+/** What stands between a command and its pipes when the task asks for an interactive shell. */
+export interface Terminal {
+  wrap(command: string): Promise<string>;
+  clean(output: string): string;
+}
+
+interface Request {
+  command: string;
+  folder: Place;
+  /** Set for a background command: how long to wait for its first output. */
+  delay?: number;
+}
+
+export function runShellCommand(bench: Workbench, background: Background, terminal?: Terminal): Tool {
+  async function run({ command, folder, delay }: Request): Promise<ToolOutput> {
+    if ((await revisit(bench, folder)).kind !== 'folder') {
+      throw new Error(`dir_path ${folder.shown} is not a folder. Leave it out to run in the working folder.`);
+    }
+    const inBackground = delay !== undefined;
+    const takesInput = inBackground && terminal !== undefined;
+    const clean = terminal?.clean ?? ((text: string) => text);
+    const log = new Log();
+    let streams: Record<'stdout' | 'stderr', Capture> | undefined = { stdout: new Capture(), stderr: new Capture() };
+    const into = (name: 'stdout' | 'stderr') => (chunk: Buffer) => {
+      streams?.[name].write(chunk);
+      log.write(chunk);
+    };
+    const job = bench.sandbox.spawn((await terminal?.wrap(command)) ?? command, {
+      cwd: folder.absolute,
+      input: takesInput ? 'open' : undefined,
+      timeout: inBackground ? undefined : bench.task.limits.command,
+      signal: bench.signal,
+      onStdout: into('stdout'),
+      onStderr: into('stderr'),
+    });
+    const exit = await (inBackground ? exitWithin(job, delay) : job.exited);
+
+    const entry: BackgroundCommand = { command, job, log, pids: [], takesInput, clean };
+    const pids = await livingPids(entry);
+    if (pids.length > 0) await background.add(entry);
+    if (!exit) job.exited.then(({ code }) => (entry.exitCode = code)).catch(() => {});
+
+    const limit = formatDuration(bench.task.limits.command);
+    const fields = {
+      Command: command,
+      Directory: folder.shown,
+      Stdout: clean(streams.stdout.text()).trimEnd() || '(empty)',
+      Stderr: clean(streams.stderr.text()).trimEnd() || '(empty)',
+      Error: exit?.timedOut ? `Timed out after ${limit} and was killed. Start a server with is_background.` : undefined,
+      'Exit Code': exit?.code ?? '(still running)',
+      'Background PIDs': pids.join(', ') || undefined,
+    };
+    // From here on only the log grows.
+    streams = undefined;
+    const lines = Object.entries(fields).flatMap(([name, value]) => (value === undefined ? [] : `${name}: ${value}`));
+    return { text: lines.join('\n'), isError: exit?.timedOut };
+  }
+
+  return defineTool({
+    name: 'run_shell_command',
+    description: `Run bash in a fresh shell${terminal ? ' with a terminal' : ''}.`,
+    parameters: {
+      command: z.string(),
+      description: z.string().optional(),
+      dir_path: z.string().optional(),
+      is_background: z.boolean().optional(),
+      delay_ms: z.number().optional(),
+    },
+    async prepare({ command, dir_path, is_background, delay_ms = DEFAULT_DELAY_MS }) {
+      if (command.trim() === '' || command.includes('\0')) throw new Error('command must be a line of bash.');
+      if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) throw new Error('command is over 100 KB. Use write_file.');
+      const folder = await locate(bench, dir_path);
+      const delay = is_background ? Math.min(Math.max(0, delay_ms), bench.task.limits.command) : undefined;
+      return { effect: { kind: 'shell', command, directory: folder.path }, run: () => run({ command, folder, delay }) };
+    },
+  });
+}
+
+async function exitWithin(job: Job, ms: number): Promise<Exit | undefined> {
+  const timer = new AbortController();
+  const waited = job.pid.then(() => sleep(ms, undefined, { signal: timer.signal }));
+  return Promise.race([job.exited, waited]).finally(() => timer.abort());
+}
