@@ -1,0 +1,27 @@
+import path from 'node:path';
+import { formatDuration } from '../../task/duration.ts';
+import { loadTasks, type LoadOptions } from '../../task/load.ts';
+import { visible } from '../../report/text.ts';
+import type { Task } from '../../task/task.ts';
+
+type ValidateFlags = LoadOptions['flags'] & { tasks?: string[]; json?: boolean };
+
+/** Checks task files and runs nothing. */
+export async function validate({ tasks: inputs = [], json, ...flags }: ValidateFlags): Promise<number> {
+  const tasks = await loadTasks(inputs, { cwd: process.cwd(), env: process.env, flags });
+  if (json) console.log(JSON.stringify(tasks, null, 2));
+  else
+    console.log(
+      [...tasks.map(describe), `${tasks.length} ${tasks.length === 1 ? 'task is' : 'tasks are'} valid.`].join('\n'),
+    );
+  return 0;
+}
+
+function describe({ name, test, root, workdir, model, permissions, sandbox, limits }: Task): string {
+  const box = typeof sandbox === 'string' ? sandbox : sandbox.image;
+  const budget = `${limits.turns} turns, ${formatDuration(limits.time)}, $${limits.cost}`;
+  const lines = [name, `  test    ${test}`, `  in      ${path.join(root, workdir)}`];
+  return [...lines, `  with    ${model}, ${permissions.mode}, sandbox ${box}`, `  limits  ${budget}`]
+    .map(visible)
+    .join('\n');
+}

@@ -1,0 +1,11 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+/** The nearest folder at or above `folder` that is a repository, a worktree or a submodule. */
+export function gitRootOf(folder: string): string | undefined {
+  const marker = path.join(folder, '.git');
+  if (fs.existsSync(path.join(marker, 'HEAD')) || (fs.existsSync(marker) && fs.statSync(marker).isFile()))
+    return folder;
+  const parent = path.dirname(folder);
+  return parent === folder ? undefined : gitRootOf(parent);
+}

@@ -1,0 +1,94 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { messageOf, UsageError } from './errors.ts';
+import { folderKey } from './name.ts';
+import { check, keyName } from './problem.ts';
+import { resolve } from './resolve.ts';
+import { flagsSchema, taskSchema, type TaskFlags } from './schema.ts';
+import { findTaskFiles } from './task-files.ts';
+import type { Environment, Task } from './task.ts';
+
+const MAX_ERRORS_SHOWN = 50;
+
+export interface LoadOptions {
+  cwd: string;
+  env: Environment;
+  /** As the user typed them. */
+  flags: { test?: string; model?: string; permissionMode?: string; sandbox?: string };
+}
+
+/** The tasks in files, folders and globs, or the one that `--test` makes. One UsageError tells all that is wrong. */
+export async function loadTasks(inputs: string[], options: LoadOptions): Promise<Task[]> {
+  if (inputs.length === 0) {
+    if (options.flags.test !== undefined) return [await resolveTask({}, options)];
+    throw new UsageError('No task. Name a task file, or give --test "<command>". `agent-run init` writes a task file.');
+  }
+  const { tasksInFile } = await import('./tasks-in-file.ts');
+  const { flags, errors } = checkFlags(options);
+  const cwd = fs.realpathSync(options.cwd);
+  const seen = new Set<string>();
+  const named = new Map<string, string>();
+  const tasks: Task[] = [];
+
+  const load = (file: string): void => {
+    const shown = file.startsWith(cwd + path.sep) ? path.relative(cwd, file) : file;
+    try {
+      const real = fs.realpathSync(file);
+      if (seen.has(real)) return;
+      seen.add(real);
+      const found = tasksInFile(file, { cwd, home: options.env.HOME, flags });
+      for (const { task, line } of found.tasks) {
+        const other = named.get(folderKey(task.name));
+        if (other)
+          found.errors.push({ line, message: `name "${task.name}" is taken by ${other}. Give each task its own` });
+        else named.set(folderKey(task.name), `${shown}:${line}`);
+        tasks.push(task);
+      }
+      for (const { line, message } of found.errors.sort((a, b) => a.line - b.line))
+        errors.push(`${shown}:${line}: ${message}`);
+    } catch (error) {
+      errors.push(`${shown}: ${messageOf(error)}`);
+    }
+  };
+  for (const input of inputs) {
+    try {
+      (await findTaskFiles(input, cwd)).forEach(load);
+    } catch (error) {
+      errors.push(`${input}: ${messageOf(error)}`);
+    }
+  }
+  refuse(errors);
+  return tasks;
+}
+
+/** One task that has no file. `fields` are a task file's, and `workdir` is relative to `options.cwd`. */
+export async function resolveTask(fields: unknown, options: LoadOptions): Promise<Task> {
+  const { flags, errors } = checkFlags(options);
+  const checked = check(taskSchema, fields);
+  const origin = { name: 'tests', base: fs.realpathSync(options.cwd), home: options.env.HOME };
+  const { task, problems } = resolve(checked.value ?? {}, flags, origin);
+  const wrong = checked.value && errors.length === 0 ? problems : checked.problems;
+  refuse([...errors, ...wrong.map((problem) => `${keyName(problem.path) || 'the task'} ${problem.message}`)]);
+  return task;
+}
+
+function checkFlags({ flags: { test, model, permissionMode, sandbox } }: LoadOptions): {
+  flags: TaskFlags;
+  errors: string[];
+} {
+  const { value, problems } = check(flagsSchema, { test, model, permissionMode, sandbox });
+  const flagName = (key: unknown): string => `--${String(key).replace('Mode', '-mode')}`;
+  return {
+    flags: value ?? { test },
+    errors: problems.map(({ path: [key], message }) => `${flagName(key)} ${message}`),
+  };
+}
+
+function refuse(errors: string[]): void {
+  const lines = [...new Set(errors)];
+  if (lines.length === 0) return;
+  const more = lines.splice(MAX_ERRORS_SHOWN).length;
+  if (more > 0) lines.push(`and ${more} more`);
+  // Keys and values are quoted from the file, which may hold anything.
+  throw new UsageError(lines.map((line) => line.slice(0, 600).replace(/[\p{Cc}\p{Cf}]/gu, '\ufffd')).join('\n'));
+}

@@ -1,0 +1,116 @@
+import * as z from 'zod';
+import { checkName } from './name.ts';
+import { parseRule, parseToolRule } from './rule.ts';
+import { PERMISSION_MODES } from './task.ts';
+import { TOOL_NAMES } from './tool-names.ts';
+import { boolean, choice, duration, list, number, parsedBy, scalar, section, text } from './values.ts';
+
+const MAX_TASKS = 1000;
+
+const texts = list(text);
+const count = number(z.int().positive());
+const model = text.regex(/^(?!openai\/$)\S*$/, 'must be a model id, such as gemini-4-hydrogen or openai/<id>');
+const variable = z.string().regex(/^[A-Za-z_]\w*$/, "must be a variable's name, such as DATABASE_URL");
+const variables = z.record(variable, scalar);
+const rules = list(parsedBy(parseRule));
+const toolRules = list(parsedBy(parseToolRule));
+const url = z.url({ protocol: /^https?$/, error: 'must be an http or https address' });
+
+const service = z.preprocess(
+  (value) => (typeof value === 'string' ? { run: value } : value),
+  section({ run: text, ready: text }).refine(({ run }) => run, 'needs "run", the command that starts it'),
+);
+
+const mcpServer = section({
+  command: text,
+  args: list(scalar),
+  env: variables,
+  cwd: text,
+  url,
+  httpUrl: url,
+  headers: z.record(text, scalar),
+  timeout: count.describe('Milliseconds.'),
+  includeTools: texts,
+  excludeTools: texts,
+  type: choice(['stdio', 'http']),
+  description: z.string(),
+  trust: boolean.describe('Has no effect: only an allow rule approves an MCP tool.'),
+}).refine(
+  ({ command, url, httpUrl }) => [command, url, httpUrl].filter(Boolean).length === 1,
+  'needs exactly one of "command", "url" and "httpUrl"',
+);
+
+/** A bare word is an image only with a tag or a path, so that a misspelt back end is not sent to a registry. */
+const sandbox = z.preprocess(
+  (value) => {
+    if (typeof value !== 'string') return value;
+    return /[:/]/.test(value) ? { image: value } : value.trim().toLowerCase();
+  },
+  z.union(
+    [z.enum(['bubblewrap', 'none']), z.strictObject({ image: text.regex(/^\w[\w.:/@-]*$/, 'must name an image') })],
+    {
+      error: 'must be bubblewrap, none or an image, such as { image: node:24 } or, as a flag, node:24',
+    },
+  ),
+);
+
+const fields = {
+  name: scalar.pipe(parsedBy(checkName)).describe("Names the task's output folder. Default: the file's name."),
+  workdir: scalar
+    .pipe(text)
+    .describe('Where commands run: relative to the git root that holds this file, or absolute.'),
+  test: text.describe('The command that runs the tests.'),
+  prompt: z.string().describe('For the model. A line that starts with ! is run first, and its output shown.'),
+  setup: texts.describe('Commands run once, with network, on the unpatched code.'),
+  services: list(service).describe('Background processes that are up for every test run.'),
+  verify: texts.describe('Further commands that a fix must pass. The model never sees them.'),
+  results: texts.describe('JUnit files that the tests write, for a runner that is not recognised.'),
+  protect: texts.describe('Globs that are read-only for the model, beside tests and runner configuration.'),
+  editable: texts.describe('Globs taken out of protection.'),
+  model: model.describe('A Gemini model, or openai/<id> served at OPENAI_BASE_URL.'),
+  classifier: model.describe('The model that judges commands and reviews patches.'),
+  review: choice(['auto', 'always', 'never']).describe('When the classifier model reads the patch.'),
+  permissions: section({
+    mode: choice(PERMISSION_MODES),
+    allow: rules.describe('Command prefixes, matched by whole words, or tool names.'),
+    deny: rules.describe('As allow, which it beats.'),
+  }),
+  tools: section({
+    core: toolRules.describe('Only these tools are available, and they are approved.'),
+    exclude: toolRules.describe('The same as permissions.deny.'),
+    enable: list(z.enum(TOOL_NAMES)).describe('Tools that are off by default.'),
+    shell: section({ enableInteractiveShell: boolean }),
+    web: section({ hosts: texts.describe('Private hosts that web_fetch may reach.') }),
+  }),
+  mcpServers: z.record(
+    z.string().regex(/^(?!.*__)[\w.-]+$/, 'must be letters, digits, "-", "." and single "_"'),
+    mcpServer,
+  ),
+  sandbox,
+  network: boolean.describe("True shares the host's network."),
+  ports: list(number(z.int().min(1).max(65535))).describe('Host loopback ports that are reachable without network.'),
+  env: variables,
+  passFiles: texts.describe('Untracked .env and credential files that are let in.'),
+  passEnv: list(variable).describe('Host variables that are let in. Their values are redacted from every output.'),
+  limits: section({
+    turns: count,
+    time: duration.describe('For the whole task, such as 20m.'),
+    command: duration.describe('For one command or test run, such as 90s.'),
+    tokens: count,
+    cost: number(z.number().positive()).describe('US dollars.'),
+  }),
+};
+
+export const taskSchema = section(fields);
+
+export const taskFileSchema = section({
+  ...fields,
+  tasks: list(taskSchema)
+    .refine((tasks) => tasks.length > 0 && tasks.length <= MAX_TASKS, `must hold from 1 to ${MAX_TASKS} tasks`)
+    .describe('Several tasks, with the keys above as their defaults.'),
+});
+
+export const flagsSchema = section({ test: text, model, permissionMode: choice(PERMISSION_MODES), sandbox });
+
+export type TaskFields = z.output<typeof taskSchema>;
+export type TaskFlags = z.output<typeof flagsSchema>;
