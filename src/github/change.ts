@@ -1,0 +1,39 @@
+import { createHash } from 'node:crypto';
+import type { Git } from './scratch-git.ts';
+
+/** What a patch does to a commit, as git tells it: nothing here is the results' own word. */
+export interface Change {
+  tree: string;
+  files: { path: string; mode: string }[];
+  diff: string;
+  /** Equal only for the same change to the same versions of the files. */
+  identity: string;
+  /** Equal for the same lines taken out and put in, also after the code around them has changed. */
+  fingerprint: string;
+}
+
+/** Undefined when the patch does not apply to `commit`, or changes nothing. */
+export async function applyTo(git: Git, commit: string, patch: Buffer): Promise<Change | undefined> {
+  await git(['read-tree', commit]);
+  const apply = git(['apply', '--cached', '--whitespace=nowarn', '--no-ignore-whitespace'], patch);
+  if (!(await apply.then(() => true, () => false))) return undefined;
+
+  const tree = await git(['write-tree']);
+  const compare = (...options: string[]): Promise<string> => git(['diff-tree', '-r', ...options, commit, tree]);
+  const [identity, diff] = await Promise.all([compare('-z'), compare('-p')]);
+  if (!identity) return undefined;
+
+  const entries = [...utf8(identity).matchAll(/:\d+ (\d+) [^\0]+\0([^\0]+)\0/g)];
+  const changedLines = diff.split('\n').filter((line) => /^([-+]|diff --git )/.test(line));
+  return {
+    tree,
+    files: entries.map(([, mode = '', path = '']) => ({ path, mode })),
+    diff: `${utf8(diff)}\n`,
+    identity,
+    fingerprint: createHash('sha256').update(changedLines.join('\n')).digest('hex').slice(0, 16),
+  };
+}
+
+function utf8(bytes: string): string {
+  return Buffer.from(bytes, 'latin1').toString();
+}

@@ -1,0 +1,61 @@
+import type { Result } from '../transcript/format.ts';
+import { applyTo, type Change } from './change.ts';
+import { branchOf, describeFix, readMark } from './description.ts';
+import { whyLeaveAlone } from './ownership.ts';
+import type { Publisher, Step } from './publication.ts';
+import type { PullRequest } from './pull-requests.ts';
+import type { Branch } from './remote.ts';
+import { checkChange, readPatch } from './untrusted-patch.ts';
+
+/** Puts a verified fix into the task's pull request, `open` if there is one. */
+export async function propose(publisher: Publisher, result: Result, open: PullRequest | undefined): Promise<Step> {
+  const { git, remote, pulls } = publisher;
+  const patch = await readPatch(publisher.results, result.name);
+  const tested = result.base?.commit;
+  if (!tested) return { outcome: 'refused', reason: 'The results do not say which commit was tested.' };
+  if (remote.age(tested) === undefined) {
+    const reason = `The fix was verified on ${tested.slice(0, 12)}, which is not a recent commit of ${remote.base}. Push it, or pass --base.`;
+    return { outcome: 'outdated', reason };
+  }
+  const change = await applyTo(git, remote.tip, patch);
+  if (!change) {
+    const why = tested === remote.tip ? 'Did the tested tree have uncommitted changes?' : 'It has moved since the run: run the task again.';
+    return { outcome: 'outdated', reason: `The patch does not apply to ${remote.base}. ${why}` };
+  }
+  checkChange(change);
+
+  const name = branchOf(result.name);
+  const branch = await remote.branch(name);
+  const closed = open ? [] : await pulls.list('closed', name);
+  const declined = closed.find((pull) => declines(pull, change, branch));
+  if (declined) return { outcome: 'declined', reason: 'A person closed this fix.', pull: declined };
+  // A branch that was left behind after a merge holds nobody's unmerged work.
+  const spent = closed.some((pull) => pull.merged && pull.head === branch?.commit);
+  const hindrance = spent ? undefined : whyLeaveAlone(remote, tested, branch, open);
+  if (hindrance) return { outcome: 'left-alone', reason: hindrance, pull: open };
+
+  const pushed = !spent && branch?.identity === change.identity;
+  const mark = readMark(open?.body ?? '');
+  if (pushed && mark?.fingerprint === change.fingerprint && mark.state === result.verdict) {
+    return { outcome: 'unchanged', reason: 'Its pull request already holds this fix.', pull: open };
+  }
+
+  const text = describeFix(result, change, { tested, tip: remote.tip });
+  const reason = tested === remote.tip ? text.title : `${text.title}, on top of newer commits of ${remote.base}`;
+  const outcome = open ? 'updated' : 'opened';
+  if (publisher.dryRun) return { outcome, reason, pull: open };
+  if (!pushed || !open) {
+    const message = `${text.title}\n\nVerified by agent-run on ${tested}.\n`;
+    const commit = await git(['commit-tree', '--no-gpg-sign', '-p', remote.tip, change.tree], message);
+    await remote.push(name, commit, branch);
+  }
+  return { outcome, reason, pull: await (open ? pulls.edit(open.number, text) : pulls.open(name, remote.base, text)) };
+}
+
+function declines(closed: PullRequest, change: Change, branch: Branch | undefined): boolean {
+  if (closed.merged) return false;
+  const mark = readMark(closed.body);
+  if (mark) return mark.state !== 'withdrawn' && mark.fingerprint === change.fingerprint;
+  // Its description was rewritten, so only the branch can tell which fix it held.
+  return closed.head === branch?.commit && branch.identity === change.identity;
+}

@@ -1,0 +1,69 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { messageOf } from '../task/errors.ts';
+import type { Environment } from '../task/task.ts';
+import type { Result } from '../transcript/format.ts';
+import { readResults } from '../transcript/read.ts';
+import { hasVerifiedPatch } from '../transcript/verdict.ts';
+import { GitHubError } from './client.ts';
+import { branchOf } from './description.ts';
+import { findDestination, type DestinationFlags } from './destination.ts';
+import { propose } from './propose.ts';
+import type { Publication, Publisher, Step } from './publication.ts';
+import { connectPullRequests, type PullRequest } from './pull-requests.ts';
+import { openRemote } from './remote.ts';
+import { scratchGit } from './scratch-git.ts';
+import { RefusedPatch } from './untrusted-patch.ts';
+import { withdraw } from './withdraw.ts';
+
+export interface PublishOptions extends DestinationFlags {
+  results: string;
+  dryRun?: boolean;
+  env: Environment;
+  cwd: string;
+  log(line: string): void;
+}
+
+/** Brings the pull requests in line with a folder of results, and yields each task that called for something. */
+export async function* publishResults(options: PublishOptions): AsyncGenerator<Publication> {
+  const { env, cwd, dryRun = false } = options;
+  const results = path.resolve(cwd, options.results);
+  const { tasks } = await readResults(results);
+  const destination = await findDestination(options, env, cwd);
+  const pulls = connectPullRequests(destination, options.log);
+
+  const open = new Map((await pulls.list('open')).map((pull) => [pull.branch, pull]));
+  const due = tasks.filter(
+    ({ name, verdict }) => hasVerifiedPatch(verdict) || (verdict === 'passed' && open.has(branchOf(name))),
+  );
+  if (due.length === 0) return;
+
+  const dir = await mkdtemp(path.join(os.tmpdir(), 'agent-run-publish-'));
+  try {
+    const git = await scratchGit(dir, destination, env, cwd);
+    const tested = due.flatMap((result) => result.base?.commit ?? []);
+    const remote = await openRemote(git, destination.url, destination.base ?? (await pulls.defaultBranch()), tested);
+    yield* publishEach({ results, dryRun, git, remote, pulls }, due, open);
+  } finally {
+    await rm(dir, { recursive: true, force: true });
+  }
+}
+
+/** One at a time, as GitHub asks. One task's failure does not stop the next, unless that would fail alike. */
+async function* publishEach(publisher: Publisher, due: Result[], open: Map<string, PullRequest>): AsyncGenerator<Publication> {
+  let hopeless: Step | undefined;
+  const failure = (error: unknown): Step => {
+    const step: Step = { outcome: error instanceof RefusedPatch ? 'refused' : 'failed', reason: messageOf(error) };
+    if (error instanceof GitHubError && error.lasting) hopeless = step;
+    return step;
+  };
+  for (const result of due) {
+    const branch = branchOf(result.name);
+    const existing = open.get(branch);
+    const attempt = (): Promise<Step> =>
+      existing && result.verdict === 'passed' ? withdraw(publisher, result, existing) : propose(publisher, result, existing);
+    const { outcome, reason, pull } = hopeless ?? (await attempt().catch(failure));
+    yield { task: result.name, outcome, reason, branch, number: pull?.number, url: pull?.url };
+  }
+}

@@ -1,0 +1,73 @@
+import { createClient, GitHubError } from './client.ts';
+import type { Destination } from './destination.ts';
+
+export interface PullRequest {
+  number: number;
+  url: string;
+  branch: string;
+  /** The branch's last commit, as the pull request knows it. */
+  head: string;
+  base: string;
+  body: string;
+  merged: boolean;
+}
+
+export interface Text {
+  title: string;
+  body: string;
+}
+
+export interface PullRequests {
+  defaultBranch(): Promise<string>;
+  /** Newest first. Those from forks are left out, whatever their branch is called. */
+  list(state: 'open' | 'closed', branch?: string): Promise<PullRequest[]>;
+  open(branch: string, base: string, text: Text): Promise<PullRequest>;
+  edit(number: number, change: Partial<Text> & { state?: 'closed' }): Promise<PullRequest>;
+}
+
+interface RawPullRequest {
+  number: number;
+  html_url: string;
+  body: string | null;
+  merged_at: string | null;
+  head: { ref: string; sha: string; repo: { id: number } | null };
+  base: { ref: string; repo: { id: number } };
+}
+
+export function connectPullRequests(destination: Destination, log: (line: string) => void): PullRequests {
+  const client = createClient(destination, log);
+  const at = { owner: destination.owner, repo: destination.repo };
+
+  const list: PullRequests['list'] = async (state, branch) => {
+    const head = branch && `${at.owner}:${branch}`;
+    const all = await client.paginate('GET /repos/{owner}/{repo}/pulls', { ...at, state, head, per_page: 100 });
+    return all.filter((pull) => pull.head.repo?.id === pull.base.repo?.id).map(simplify);
+  };
+
+  const edit: PullRequests['edit'] = async (number, change) => {
+    const parameters = { ...at, pull_number: number, ...change };
+    return simplify((await client.request('PATCH /repos/{owner}/{repo}/pulls/{pull_number}', parameters)).data);
+  };
+
+  return {
+    list,
+    edit,
+    defaultBranch: async () => (await client.request('GET /repos/{owner}/{repo}', at)).data.default_branch,
+    async open(branch, base, text) {
+      try {
+        const { data } = await client.request('POST /repos/{owner}/{repo}/pulls', { ...at, head: branch, base, ...text });
+        return simplify(data);
+      } catch (error) {
+        // Another run was quicker, or an attempt whose answer was lost did go through.
+        const exists = error instanceof GitHubError && /already exists/i.test(error.message);
+        const [existing] = exists ? await list('open', branch) : [];
+        if (!existing) throw error;
+        return existing.body === text.body ? existing : edit(existing.number, text);
+      }
+    },
+  };
+}
+
+function simplify({ number, html_url, head, base, body, merged_at }: RawPullRequest): PullRequest {
+  return { number, url: html_url, branch: head.ref, head: head.sha, base: base.ref, body: body ?? '', merged: Boolean(merged_at) };
+}

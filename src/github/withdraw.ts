@@ -1,0 +1,22 @@
+import type { Result } from '../transcript/format.ts';
+import { describeWithdrawal, readMark } from './description.ts';
+import { whyLeaveAlone } from './ownership.ts';
+import type { Publisher, Step } from './publication.ts';
+import type { PullRequest } from './pull-requests.ts';
+
+/** Closes the pull request of a task that passes without it. */
+export async function withdraw({ remote, pulls, dryRun }: Publisher, result: Result, pull: PullRequest): Promise<Step> {
+  const tested = result.base?.commit;
+  if (!tested || remote.age(tested) === undefined) {
+    return { outcome: 'left-alone', reason: `The tests passed, but not on a commit of ${remote.base}.`, pull };
+  }
+  const branch = await remote.branch(pull.branch);
+  const hindrance = whyLeaveAlone(remote, tested, branch, pull);
+  if (hindrance) return { outcome: 'left-alone', reason: hindrance, pull };
+
+  if (!dryRun) {
+    await pulls.edit(pull.number, { state: 'closed', body: describeWithdrawal(pull.body, readMark(pull.body)!, tested) });
+    if (branch) await remote.push(pull.branch, undefined, branch);
+  }
+  return { outcome: 'closed', reason: 'The tests pass without the fix.', pull };
+}
