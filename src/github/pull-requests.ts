@@ -30,8 +30,8 @@ interface RawPullRequest {
   html_url: string;
   body: string | null;
   merged_at: string | null;
-  head: { ref: string; sha: string; repo: { id: number } | null };
-  base: { ref: string; repo: { id: number } };
+  head: { ref: string; sha: string };
+  base: { ref: string };
 }
 
 export function connectPullRequests(destination: Destination, log: (line: string) => void): PullRequests {
