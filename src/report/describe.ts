@@ -1,0 +1,120 @@
+import type { Event, EventOf, Purpose, ToolCall } from '../transcript/format.ts';
+import type { Tone } from './digest.ts';
+import { toneOf } from './digest.ts';
+import { dollars, elapsed, testCounts, tokens } from './figures.ts';
+import { oneLine, withoutLogCommands } from './text.ts';
+
+const TEST_RUNS: Record<EventOf<'tests'>['phase'], string> = {
+  baseline: 'Tests',
+  confirm: 'Tests again',
+  rerun: 'Tests again',
+  retest: 'Tests after the edit',
+  verify: 'Tests on a clean copy',
+};
+
+const SPEAKERS: Record<Purpose, string> = {
+  agent: 'Model',
+  classifier: 'Classifier',
+  review: 'Patch review',
+  search: 'Web search',
+};
+
+/** The arguments that best say what a call does, best first. */
+const MAIN_ARGUMENTS = ['command', 'file_path', 'pattern', 'dir_path', 'url', 'query', 'question', 'reason', 'prompt'];
+
+/** An event as a line of a timeline. `text` is raw: it is for the caller to make it safe. */
+export interface Step {
+  label: string;
+  text: string;
+  figures?: string;
+  tone?: Tone;
+}
+
+export function stepOf(event: Event): Step {
+  const figures = 'ms' in event ? elapsed(event.ms) : undefined;
+  switch (event.type) {
+    case 'start':
+      return { label: 'Start', text: event.task.test };
+    case 'phase':
+      return { label: '', text: event.text, tone: 'quiet' };
+    case 'note':
+      return { label: 'Note', text: event.text };
+    case 'command': {
+      const label = `${{ setup: 'Setup', prompt: 'Prompt line', verify: 'Verify command' }[event.purpose]}`;
+      if (event.exitCode === 0) return { label, text: event.command, figures };
+      return { label, text: event.command, figures: `exit ${event.exitCode}, ${figures}`, tone: 'bad' };
+    }
+    case 'tests':
+      return { label: TEST_RUNS[event.phase], text: outcome(event), figures, tone: event.exitCode ? 'bad' : 'good' };
+    case 'request':
+      return { label: `Request ${event.id}`, text: `${SPEAKERS[event.purpose]}, ${event.model}`, tone: 'quiet' };
+    case 'retry':
+      return { label: 'Retry', text: event.reason, figures: `in ${elapsed(event.waitMs)}`, tone: 'warn' };
+    case 'reply': {
+      const { message, usage } = event;
+      const text =
+        message.calls.length > 0 ? `calls ${message.calls.map(({ name }) => name).join(', ')}` : message.text;
+      return { label: SPEAKERS[event.purpose], text, figures: `${tokens(usage)}, ${dollars(usage.cost)}, ${figures}` };
+    }
+    case 'no-reply':
+      return { label: `${SPEAKERS[event.purpose]} gave no reply`, text: event.reason, figures, tone: 'bad' };
+    case 'permission': {
+      const stage = event.classifier ? `${event.stage}, classifier: ${event.classifier}` : event.stage;
+      const step = { text: `${event.tool} ${event.subject}`, figures: stage.replace('classifier, ', '') };
+      return event.decision === 'deny'
+        ? { ...step, label: 'Denied', tone: 'bad' }
+        : { ...step, label: 'Allowed', tone: 'quiet' };
+    }
+    case 'tool':
+      if (!event.isError) return { label: event.name, text: mainArgument(event), figures };
+      return { label: event.name, text: mainArgument(event), figures: `error, ${figures}`, tone: 'warn' };
+    case 'check':
+      return event.passed
+        ? { label: 'Check passed', text: event.name, tone: 'good' }
+        : { label: 'Check failed', text: `${event.name}: ${event.detail}`, tone: 'bad' };
+    case 'patch':
+      return { label: 'Patch', text: event.files.join(', ') };
+    case 'result':
+      return { label: event.result.verdict, text: event.result.reason, tone: toneOf(event.result.verdict) };
+  }
+}
+
+function outcome({ counts, exitCode, timedOut, focused }: EventOf<'tests'>): string {
+  if (timedOut) return 'timed out';
+  const exit = exitCode === 0 ? 'passed' : `failed with exit code ${exitCode}`;
+  if (!counts) return exit;
+  const unexplained = exitCode !== 0 && counts.failed === 0 ? `, but ${exit}` : '';
+  return `${testCounts(counts)}${unexplained}${focused ? ' (only those that had failed)' : ''}`;
+}
+
+function mainArgument({ args }: Pick<ToolCall, 'args'>): string {
+  const main = MAIN_ARGUMENTS.map((name) => args[name]).find((value) => typeof value === 'string');
+  return main ?? (Object.keys(args).length > 0 ? JSON.stringify(args) : '');
+}
+
+/** Whether someone who follows a run wants a line for this event. */
+export function isNews(event: Event): boolean {
+  if (event.type === 'permission') return event.decision === 'deny';
+  if (event.type === 'check') return !event.passed;
+  if (event.type === 'reply') return event.purpose === 'agent';
+  return event.type !== 'start' && event.type !== 'request';
+}
+
+/** A step in three parts, each of them safe on one line. */
+export function lineOf(event: Event): Step {
+  const { label, text, figures, tone } = stepOf(event);
+  const reason = event.type === 'permission' ? ` — ${oneLine(event.reason, 300)}` : '';
+  return {
+    label: oneLine(label, 80),
+    text: oneLine(text, event.type === 'result' ? 600 : 200) + reason,
+    figures,
+    tone,
+  };
+}
+
+/** One plain line that is safe in any log, or nothing for an event that is not news. */
+export function describeEvent(event: Event): string | undefined {
+  if (!isNews(event)) return undefined;
+  const { label, text, figures } = lineOf(event);
+  return withoutLogCommands(`${[label, text].filter(Boolean).join(': ')}${figures ? ` (${figures})` : ''}`);
+}

@@ -1,0 +1,101 @@
+// What a run means for the person who reads it. The page, the Markdown and the terminal all say it from here.
+import type { Result, Summary, Usage } from '../transcript/format.ts';
+import { isMissing } from '../transcript/read-missing.ts';
+import { addUsage, NO_USAGE } from '../transcript/result.ts';
+import { hasVerifiedPatch, type Verdict } from '../transcript/verdict.ts';
+import { dollars, elapsed, plural, spend } from './figures.ts';
+import { shellWord } from './text.ts';
+
+export type Tone = 'good' | 'warn' | 'bad' | 'quiet';
+
+export interface Group {
+  title: string;
+  tone: Tone;
+  verdicts: Verdict[];
+}
+
+/** By what to do next, in the order in which to read them. */
+const GROUPS: Group[] = [
+  { title: 'Needs you', tone: 'warn', verdicts: ['needs-human', 'blocked'] },
+  { title: 'Ready to merge', tone: 'good', verdicts: ['fixed', 'partial'] },
+  { title: 'Rejected', tone: 'bad', verdicts: ['rejected'] },
+  { title: 'Not fixed', tone: 'bad', verdicts: ['not-fixed', 'skipped'] },
+  { title: 'Flaky', tone: 'warn', verdicts: ['flaky'] },
+  { title: 'Errors', tone: 'bad', verdicts: ['error', 'cancelled'] },
+  { title: 'Green', tone: 'quiet', verdicts: ['passed'] },
+];
+
+export function grouped(results: Result[]): (Group & { results: Result[] })[] {
+  return GROUPS.map((group) => ({
+    ...group,
+    results: group.verdicts.flatMap((verdict) => results.filter((result) => result.verdict === verdict)),
+  })).filter((group) => group.results.length > 0);
+}
+
+export function inReadingOrder(results: Result[]): Result[] {
+  return grouped(results).flatMap((group) => group.results);
+}
+
+export function toneOf(verdict: Verdict): Tone {
+  return GROUPS.find((group) => group.verdicts.includes(verdict))?.tone ?? 'bad';
+}
+
+/** `2 fixed, 1 blocked, 37 passed`. */
+export function tally(results: Result[]): string {
+  const counts = new Map<Verdict, number>();
+  for (const { verdict } of inReadingOrder(results)) counts.set(verdict, (counts.get(verdict) ?? 0) + 1);
+  return [...counts].map(([verdict, count]) => `${count} ${verdict}`).join(', ') || 'no tasks';
+}
+
+export function totals({ run, tasks }: Summary): { expected: number; reported: number; usage: Usage } {
+  return {
+    expected: new Set([...run.expected, ...tasks.map(({ name }) => name)]).size,
+    reported: tasks.filter((result) => !isMissing(result)).length,
+    usage: tasks.reduce((sum, result) => addUsage(sum, result.usage), NO_USAGE),
+  };
+}
+
+/** `40 of 40 tasks reported · 12 requests, 80.1k tokens, $0.21 · 3 min 5 s`. */
+export function overview(summary: Summary): string {
+  const { expected, reported, usage } = totals(summary);
+  const { shard, ms } = summary.run;
+  const scope = shard ? ` in shard ${shard.index}/${shard.count}` : '';
+  return `${reported} of ${plural(expected, 'task')} reported${scope} · ${spend(usage)} · ${elapsed(ms)}`;
+}
+
+export function replayNotice(replay: string): string {
+  return `This is a replay, and no model was asked: ${replay}`;
+}
+
+/** Things to know about a result that its reason leaves out. */
+export function remarks({ history, reruns, verdict, notes }: Result): string[] {
+  return [
+    history === 'reverified' && "An earlier run's patch was verified again.",
+    history === 'carried-over' && 'Carried over from an earlier run: the files and the failure are the same.',
+    verdict === 'flaky' &&
+      reruns &&
+      `With no change the tests failed ${times(reruns.failed)} and passed ${times(reruns.passed)}.`,
+    ...notes,
+  ].filter((remark) => typeof remark === 'string');
+}
+
+function times(count: number): string {
+  return count === 1 ? 'once' : `${count} times`;
+}
+
+export function costOf({ usage }: Result): string {
+  return usage.requests === 0 ? '' : dollars(usage.cost);
+}
+
+export function patchName(verdict: Verdict): string {
+  return hasVerifiedPatch(verdict) ? 'fix.patch' : 'attempt.patch';
+}
+
+/** `folder` is the results folder, as seen from the root of the repository. */
+export function applyCommand(folder: string, task: string): string {
+  return `git apply ${shellWord(`${folder}/${task}/fix.patch`)}`;
+}
+
+export function showCommand(folder: string, task: string): string {
+  return `agent-run show ${shellWord(`${folder}/${task}`)}`;
+}

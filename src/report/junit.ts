@@ -1,0 +1,101 @@
+import builder, { type TestSuite } from 'junit-report-builder';
+import type { Failure, Result, RunInfo, Summary } from '../transcript/format.ts';
+import { hasVerifiedPatch, isGreen, type Verdict } from '../transcript/verdict.ts';
+import { remarks, replayNotice } from './digest.ts';
+import { spend, testChange } from './figures.ts';
+import { oneLine, shorten, visible } from './text.ts';
+
+type Outcome = 'pass' | 'failure' | 'error' | 'skipped';
+
+/** The document in pieces, a suite at a time, so that it is never all in memory. */
+export function* junitXml({ run, tasks }: Summary): Generator<string> {
+  const outcomes = tasks.flatMap(({ verdict, failures }) => [
+    verdictOutcome(verdict),
+    ...failures.map((failure) => testOutcome(verdict, failure)),
+  ]);
+  const count = (wanted: Outcome): number => outcomes.filter((outcome) => outcome === wanted).length;
+  yield '<?xml version="1.0" encoding="UTF-8"?>\n';
+  // The builder's own root has a `skipped` attribute, which Jenkins's schema refuses.
+  yield `<testsuites name="agent-run" tests="${outcomes.length}" failures="${count('failure')}" errors="${count('error')}" time="${seconds(run.ms)}">\n`;
+  for (const result of tasks) yield suiteOf(result, run).build().toString({ pretty: true, offset: 1 });
+  yield '</testsuites>\n';
+}
+
+function verdictOutcome(verdict: Verdict): Outcome {
+  if (verdict === 'error' || verdict === 'cancelled') return 'error';
+  if (verdict === 'skipped') return 'skipped';
+  return isGreen(verdict) ? 'pass' : 'failure';
+}
+
+/** Passing counts only on a verified patch: under a rejected one, the test is still red for the user. */
+function testOutcome(verdict: Verdict, { after }: Failure): Outcome {
+  return isGreen(verdict) || (hasVerifiedPatch(verdict) && after === 'passed') ? 'pass' : 'failure';
+}
+
+function suiteOf(result: Result, run: RunInfo): TestSuite {
+  const { name, verdict, reason, timing, failures } = result;
+  const suite = builder.newBuilder().testSuite().name(attribute(name)).time(seconds(timing.total));
+  suite.property('verdict', verdict);
+  if (run.replay) suite.property('replay', attribute(run.replay));
+
+  // Jenkins makes a package of what stands before the last dot.
+  const className = `agent-run.${attribute(name).replaceAll('.', '_')}`;
+  const add = (title: string, ms: number, outcome: Outcome, message: string, details: string): void => {
+    const testCase = suite.testCase().className(className).name(title).time(seconds(ms));
+    if (outcome === 'failure') testCase.failure(attribute(message), verdict).stacktrace(cdata(details));
+    else if (outcome === 'error') testCase.error(attribute(message), verdict, cdata(details));
+    else testCase.standardOutput(cdata(details));
+    if (outcome === 'skipped') testCase.skipped();
+  };
+
+  // GitLab keeps only the first of two cases with one name.
+  const seen = new Map([['verdict', 1]]);
+  add('verdict', timing.total, verdictOutcome(verdict), `${verdict}: ${reason}`, account(result, run));
+  for (const failure of failures) {
+    const title = attribute(failure.name) || 'unnamed test';
+    const nth = (seen.get(title) ?? 0) + 1;
+    seen.set(title, nth);
+    const outcome = testOutcome(verdict, failure);
+    add(nth > 1 ? `${title} (${nth})` : title, 0, outcome, failure.message || 'Failed', testAccount(verdict, failure));
+  }
+  return suite;
+}
+
+function account(result: Result, run: RunInfo): string {
+  const { verdict, reason, question, changedFiles, checks, denials } = result;
+  return [
+    `${verdict}: ${reason}`,
+    run.replay && replayNotice(run.replay),
+    question && `The model asks: ${question}`,
+    ...remarks(result),
+    testChange(result) && `Tests: ${testChange(result)}`,
+    changedFiles.length > 0 && `Changed: ${changedFiles.join(', ')}`,
+    ...checks.map(({ passed, name, detail }) => `Check ${passed ? 'passed' : 'failed'}: ${name}. ${detail}`),
+    ...denials.map(({ stage, tool, subject, reason }) => `Denied (${stage}): ${tool} ${subject}. ${reason}`),
+    `Cost: ${spend(result.usage)}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function testAccount(verdict: Verdict, { file, line, before, after, message }: Failure): string {
+  const place = file ? `${file}${line ? `:${line}` : ''}\n` : '';
+  const patch = hasVerifiedPatch(verdict) ? 'the patch' : 'a patch that was not accepted';
+  const patched = after ? ` With ${patch}: ${after}.` : '';
+  const outcome =
+    verdict === 'flaky' ? 'Flaky: it failed, then passed with no change.' : `Before: ${before}.${patched}`;
+  return `${place}${outcome}\n\n${message}`;
+}
+
+function seconds(ms: number): number {
+  return Math.max(0, Math.round(ms)) / 1000;
+}
+
+function attribute(text: string): string {
+  return oneLine(text, 500);
+}
+
+/** The builder splits only the first `]]>`. Jenkins and GitLab take `[[ATTACHMENT|path]]` as an order to publish a file. */
+function cdata(text: string): string {
+  return visible(shorten(text, 16_000)).replaceAll(']]>', ']]\\>').replaceAll('[[ATTACHMENT|', '[[ATTACHMENT\\|');
+}

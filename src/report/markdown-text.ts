@@ -1,0 +1,39 @@
+// Untrusted text in GitHub's Markdown: it formats nothing, links nowhere and notifies nobody.
+import { oneLine, visible } from './text.ts';
+
+const MARKUP = /[\\`*[\]<>|~&$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[-+=#]|(?<=^\d+)[.)]/gu;
+
+/** GitHub finds mentions, issue numbers and addresses after it has read the escapes, so only a gap stops it. */
+const AUTOLINK = /@(?=\S)|#(?=\d)|\bGH-(?=\d)|:(?=\/\/)|\bwww(?=\.)/gi;
+
+export function inline(text: string, maxChars = 300): string {
+  return oneLine(text, maxChars).replace(MARKUP, '\\$&').replace(AUTOLINK, '$&&#8203;');
+}
+
+export function fenced(text: string, language = 'text'): string {
+  const body = visible(text).trimEnd();
+  const longestRun = (body.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
+  const fence = '`'.repeat(longestRun + 1);
+  return `${fence}${language}\n${body}\n${fence}`;
+}
+
+export function table(head: string[], rows: string[][]): string {
+  return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
+
+/** Joins the blocks that fit in `maxBytes`. Each goes in whole or not at all, so no fence is ever left open. */
+export function fitted(blocks: Iterable<string>, maxBytes: number, ifCut: string): string {
+  const size = (block: string): number => Buffer.byteLength(block) + 2;
+  const kept: string[] = [];
+  let room = maxBytes - size(ifCut);
+  let cut = false;
+  for (const block of blocks) {
+    if (size(block) > room) cut = true;
+    else if (block) {
+      kept.push(block);
+      room -= size(block);
+    }
+  }
+  if (cut && room >= 0) kept.push(ifCut);
+  return kept.map((block) => `${block}\n`).join('\n');
+}

@@ -1,0 +1,79 @@
+// Which files in an output folder agent-run wrote. It goes by what they hold, since a list of them would be lost
+// with the dot-files of an uploaded artifact, and would not notice another tool's junit.xml put in place of ours.
+import { randomUUID } from 'node:crypto';
+import { lstatSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import { readStored, taskFile } from '../transcript/read-file.ts';
+import { readHead } from './patches.ts';
+
+export const IGNORE_MARK = '# Written by agent-run.';
+
+const BEGINNINGS: Record<string, RegExp> = {
+  'summary.json': /^\{\s*"version":\s*\d+,\s*"run":/,
+  'junit.xml': /^<\?xml[^>]*>\s*<testsuites name="agent-run"/,
+  'summary.md': /^## agent-run: /,
+  'report.html': /<meta name="generator" content="agent-run">/,
+  '.gitignore': new RegExp(`^${IGNORE_MARK}`),
+};
+
+export const REPORTS = ['summary.json', 'junit.xml', 'summary.md', 'report.html'];
+
+/** The patches come first, so that they are never left behind by the files that show whose they are. */
+export const TASK_FILES = ['fix.patch', 'attempt.patch', 'transcript.json', 'events.jsonl'];
+
+export function temporaryName(purpose: string): string {
+  return `.agent-run-${randomUUID()}-${purpose}.tmp`;
+}
+
+export function isTemporary(name: string): boolean {
+  return /^\.agent-run-[\da-f-]{37}.+\.tmp$/.test(name);
+}
+
+export function isOwn(out: string, name: string): boolean {
+  const file = path.join(out, name);
+  if (!lstatSync(file, { throwIfNoEntry: false })?.isFile()) return false;
+  return BEGINNINGS[name]?.test(readHead(file, 256).toString()) ?? false;
+}
+
+/** What earlier runs left in `out`, relative to it. `names` are the tasks of the run to come. */
+export function ownFiles(out: string, names: string[]): string[] {
+  // In a folder that agent-run has marked, results that are too damaged to recognise are still its own.
+  const marked = isOwn(out, '.gitignore');
+  const known = new Set([...summarised(out), ...(marked ? names : [])]);
+  const tasks = readdirSync(out).filter((name) => known.has(name) || holdsTranscriptOf(out, name));
+  return [
+    ...tasks.flatMap((task) => TASK_FILES.filter((name) => taskFile(out, task, name)).map((name) => `${task}/${name}`)),
+    ...REPORTS.filter((name) => isOwn(out, name) || (marked && name === 'summary.json' && isDamaged(out, name))),
+  ];
+}
+
+function summarised(out: string): string[] {
+  const tasks = isOwn(out, 'summary.json') ? jsonIn(path.join(out, 'summary.json'))?.tasks : undefined;
+  return Array.isArray(tasks) ? tasks.map((task) => task?.name) : [];
+}
+
+function isDamaged(out: string, name: string): boolean {
+  const file = path.join(out, name);
+  if (!lstatSync(file, { throwIfNoEntry: false })?.isFile()) return false;
+  const value = jsonIn(file);
+  return !value || 'version' in Object(value);
+}
+
+function jsonIn(file: string): { tasks?: unknown } | undefined {
+  try {
+    return JSON.parse(readStored(file).toString());
+  } catch {
+    return undefined;
+  }
+}
+
+/** A copy of a task's folder under another name is somebody's keepsake, so the name must match too. */
+function holdsTranscriptOf(out: string, task: string): boolean {
+  try {
+    const log = taskFile(out, task, 'events.jsonl');
+    const head = log ? readHead(log, 4096).toString() : '';
+    return head.includes('"type":"start"') && head.includes(`"name":${JSON.stringify(task)}`);
+  } catch {
+    return false; // A folder that cannot be read, such as lost+found.
+  }
+}

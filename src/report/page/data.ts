@@ -1,0 +1,36 @@
+// What html.ts puts into the page, and how the script gets it back out.
+import type { Result, StoredTranscript, Summary } from '../../transcript/format.ts';
+
+export interface PageRun {
+  run: Summary['run'];
+  /** The name of the results folder, for commands. */
+  folder: string;
+}
+
+export interface PageTask {
+  result: Result;
+  diff?: string;
+  /** The transcript was left out of the page for its size. */
+  tooLong: boolean;
+}
+
+export interface LoadedTask extends PageTask {
+  transcript(): Promise<StoredTranscript | undefined>;
+}
+
+export function loadRun(): PageRun {
+  return JSON.parse(document.querySelector('script.run')?.textContent ?? '');
+}
+
+export function loadTasks(): LoadedTask[] {
+  return [...document.querySelectorAll('script.task')].map((block) => ({
+    ...(JSON.parse(block.textContent) as PageTask),
+    transcript: () => unpack(block.nextElementSibling),
+  }));
+}
+
+async function unpack(block: Element | null): Promise<StoredTranscript | undefined> {
+  if (block?.getAttribute('type') !== 'application/gzip') return undefined;
+  const bytes = Uint8Array.from(atob(block.textContent), (character) => character.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).json();
+}

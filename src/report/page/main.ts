@@ -1,0 +1,3 @@
+import { loadTasks } from './data.ts';
+
+document.body.append(...loadTasks().map(({ result }) => `${result.name}: ${result.verdict}\n`));

@@ -1,0 +1,108 @@
+import type { Event, Summary } from '../transcript/format.ts';
+import { addUsage, NO_USAGE } from '../transcript/result.ts';
+import { isNews } from './describe.ts';
+import { replayNotice } from './digest.ts';
+import { elapsed, spend } from './figures.ts';
+import { clock, closingTable, eventLine, painter } from './terminal.ts';
+import { oneLine, withoutLogCommands } from './text.ts';
+
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const FRAME_MS = 125;
+const MAX_SILENCE_MS = 30_000;
+const MAX_RUNNING_SHOWN = 6;
+
+export interface Progress {
+  event(task: string, event: Event): void;
+  finish(summary: Summary, out: string): void;
+}
+
+/**
+ * A line for each step, and a closing table. A terminal (`live`) also gets a footer of what is running, redrawn in
+ * place. A log gets that as a line of its own whenever nothing else has been written for a while.
+ */
+export function createProgress(
+  stream: { write(text: string): unknown },
+  { color, live }: { color: boolean; live: boolean },
+): Progress {
+  const paint = painter(color);
+  const started = Date.now();
+  const running = new Map<string, { doing: string; since: number }>();
+  let expected: string[] | undefined;
+  let nameWidth = 0;
+  let done = 0;
+  let usage = NO_USAGE;
+  let footerLines = 0;
+  let timer: NodeJS.Timeout | undefined;
+
+  const now = (): string => paint('quiet', clock(Date.now() - started));
+  const status = (): string => `${done} of ${expected?.length ?? 1} done · ${spend(usage)}`;
+  const activities = (): [name: string, doing: string][] =>
+    [...running]
+      .slice(0, MAX_RUNNING_SHOWN)
+      .map(([name, { doing, since }]) => [oneLine(name), `${doing} (${elapsed(Date.now() - since)})`]);
+
+  function footer(): string[] {
+    const frame = paint('accent', SPINNER.charAt(Math.floor(Date.now() / FRAME_MS) % SPINNER.length));
+    const tasks = activities().map(([name, doing]) => `    ${frame} ${name.padEnd(nameWidth)}  ${doing}`);
+    return [...tasks, `${now()} ${paint('quiet', status())}`];
+  }
+
+  function print(lines: string[]): void {
+    const below = live && running.size > 0 ? footer() : [];
+    const erase = footerLines > 0 ? `\x1b[${footerLines}A\r\x1b[J` : '';
+    const text = (block: string[]): string => withoutLogCommands(block.map((line) => `${line}\n`).join(''));
+    // Wrapping is off for the footer, so that each of its lines takes one row however narrow the window is.
+    stream.write(erase + text(lines) + (below.length > 0 ? `\x1b[?7l${text(below)}\x1b[?7h` : ''));
+    footerLines = below.length;
+    timer?.refresh();
+  }
+
+  function tick(): void {
+    if (running.size === 0) return;
+    const doing = activities().map((activity) => activity.join(': '));
+    print(live ? [] : [`${now()} ${paint('quiet', `Still running ${doing.join('; ')} · ${status()}`)}`]);
+  }
+
+  /** A terminal shows phases in its footer, and is not flooded with the steps of many tasks. */
+  function isShown(event: Event): boolean {
+    if (!isNews(event)) return false;
+    if (!live) return true;
+    return expected?.length === 1 ? event.type !== 'phase' : ['result', 'permission', 'retry'].includes(event.type);
+  }
+
+  return {
+    event(task, event) {
+      if (event.type === 'start' && !expected) {
+        expected = event.run.expected;
+        nameWidth = Math.min(
+          24,
+          expected.reduce((widest, name) => Math.max(widest, name.length), 0),
+        );
+        timer = setInterval(tick, live ? FRAME_MS : MAX_SILENCE_MS).unref();
+        if (event.run.replay) print([paint('warn', oneLine(replayNotice(event.run.replay), 400))]);
+      }
+      const doing = activityOf(event);
+      if (doing) running.set(task, { doing, since: Date.now() });
+      if (event.type === 'reply') usage = addUsage(usage, event.usage);
+      if (event.type === 'result' && running.delete(task)) done++;
+      if (isShown(event))
+        print([`${now()} ${paint('strong', oneLine(task).padEnd(nameWidth))}  ${eventLine(event, paint)}`]);
+    },
+
+    finish(summary, out) {
+      clearInterval(timer);
+      timer = undefined;
+      running.clear();
+      print(['', ...closingTable(summary, out, paint)]);
+    },
+  };
+}
+
+function activityOf(event: Event): string | undefined {
+  if (event.type === 'start') return 'Starting';
+  if (event.type === 'phase') return oneLine(event.text, 100);
+  if (event.type === 'request') return `Waiting for ${oneLine(event.model, 60)}`;
+  if (event.type === 'retry') return 'Waiting to ask again';
+  if (event.type === 'permission' && event.decision === 'allow') return oneLine(`${event.tool} ${event.subject}`, 100);
+  return undefined;
+}

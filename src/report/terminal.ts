@@ -1,0 +1,89 @@
+// The pieces that progress and `show` both print.
+import path from 'node:path';
+import { styleText } from 'node:util';
+import type { Event, Result, Summary } from '../transcript/format.ts';
+import { hasVerifiedPatch, isGreen } from '../transcript/verdict.ts';
+import { lineOf } from './describe.ts';
+import { applyCommand, costOf, grouped, inReadingOrder, overview, remarks, replayNotice } from './digest.ts';
+import { showCommand, toneOf, type Tone } from './digest.ts';
+import { elapsed, testChange } from './figures.ts';
+import { oneLine, visible } from './text.ts';
+
+const STYLES = { good: 'green', warn: 'yellow', bad: 'red', quiet: 'dim', strong: 'bold', accent: 'cyan' } as const;
+const MAX_GREEN_ROWS = 10;
+const MAX_COMMANDS = 5;
+
+export type Paint = (style: Tone | 'strong' | 'accent' | undefined, text: string) => string;
+
+export function painter(color: boolean): Paint {
+  return (style, text) => (color && style && text ? styleText(STYLES[style], text, { validateStream: false }) : text);
+}
+
+/** `1:05`, five characters wide. */
+export function clock(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000)) || 0;
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`.padStart(5);
+}
+
+export function eventLine(event: Event, paint: Paint): string {
+  const { label, text, figures, tone } = lineOf(event);
+  const words = label ? `${paint(tone ?? 'accent', label)}${text && `: ${text}`}` : paint(tone, text);
+  return `${event.parent ? '  ' : ''}${words}${figures ? paint('quiet', ` (${figures})`) : ''}`;
+}
+
+/** Every task under what to do about it, the totals, and the next commands to type. */
+export function closingTable(summary: Summary, out: string, paint: Paint): string[] {
+  const width = (measure: (result: Result) => string): number =>
+    Math.min(
+      40,
+      summary.tasks.reduce((widest, result) => Math.max(widest, measure(result).length), 0),
+    );
+  const [nameWidth, verdictWidth] = [width(({ name }) => name), width(({ verdict }) => verdict)];
+
+  const rows = (result: Result): string[] => {
+    const { name, verdict, reason, timing, question, denials } = result;
+    const facts = [testChange(result), elapsed(timing.total), costOf(result)].filter(Boolean).join(' · ');
+    const cures = verdict === 'blocked' ? denials.flatMap(({ allowWith }) => allowWith ?? []) : [];
+    const details = [
+      verdict === 'passed' ? '' : reason,
+      question && !reason.includes(question) ? `The model asks: ${question}` : '',
+      ...[...new Set(cures)].filter((cure) => !reason.includes(cure)).map((cure) => `To allow the call: ${cure}`),
+      ...remarks(result),
+    ];
+    return [
+      `  ${paint(toneOf(verdict), verdict.padEnd(verdictWidth))}  ${paint('strong', oneLine(name).padEnd(nameWidth))}  ${paint('quiet', facts)}`,
+      ...details.filter(Boolean).map((detail) => `${' '.repeat(verdictWidth + 4)}${oneLine(detail, 800)}`),
+    ];
+  };
+
+  const groups = grouped(summary.tasks).flatMap(({ title, verdicts, results }) => {
+    const folded = verdicts.includes('passed') && results.length > MAX_GREEN_ROWS;
+    return [paint('strong', `${title} (${results.length})`), ...(folded ? [] : results.flatMap(rows)), ''];
+  });
+  const replay = summary.run.replay ? [paint('warn', oneLine(replayNotice(summary.run.replay), 400))] : [];
+  return [...groups, overview(summary), ...replay, '', ...nextSteps(summary.tasks, out, paint)];
+}
+
+function nextSteps(results: Result[], out: string, paint: Paint): string[] {
+  const relative = path.relative('.', out) || '.';
+  const folder = relative.startsWith('..') ? path.resolve(out) : relative;
+  const fixes = results.filter(({ verdict, notes }) => hasVerifiedPatch(verdict) && !notes.some(saysApplied));
+  const trouble = inReadingOrder(results).find(({ verdict }) => !isGreen(verdict) && verdict !== 'skipped');
+  const steps = [
+    ['Report', path.join(folder, 'report.html')],
+    ...(trouble ? [['See why', showCommand(folder, trouble.name)]] : []),
+    ...fixes.slice(0, MAX_COMMANDS).map(({ name }) => ['Apply', applyCommand(folder, name)]),
+  ];
+  const more =
+    fixes.length > MAX_COMMANDS ? [`${' '.repeat(9)}and ${fixes.length - MAX_COMMANDS} more, in the report`] : [];
+  return [
+    ...steps.map(
+      ([label = '', command = '']) => `${paint('quiet', label.padEnd(9))}${paint('accent', visible(command))}`,
+    ),
+    ...more,
+  ];
+}
+
+function saysApplied(note: string): boolean {
+  return note.startsWith('Applied');
+}

@@ -1,0 +1,48 @@
+import { closeSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '../task/errors.ts';
+import type { Summary } from '../transcript/format.ts';
+import { reportHtml } from './html.ts';
+import { junitXml } from './junit.ts';
+import { summaryMarkdown } from './markdown.ts';
+import { temporaryName } from './own-files.ts';
+import { readDiff } from './patches.ts';
+
+/** Just under what GitHub takes as a job summary. */
+const MAX_MARKDOWN_BYTES = 1_000_000;
+
+/** Writes the four reports, the most needed first. A reader finds each whole or not at all. */
+export async function writeReports(out: string, summary: Summary): Promise<void> {
+  const byName = new Map(summary.tasks.map((result) => [result.name, result]));
+  const diffOf = (name: string): string | undefined => {
+    const result = byName.get(name);
+    return result && readDiff(out, result);
+  };
+  writeWhole(out, 'summary.json', [summaryJson(summary)]);
+  writeWhole(out, 'junit.xml', junitXml(summary));
+  writeWhole(out, 'summary.md', [summaryMarkdown(summary, diffOf, MAX_MARKDOWN_BYTES)]);
+  writeWhole(out, 'report.html', reportHtml(out, summary));
+}
+
+/** `--json` prints this, so what a terminal or a CI runner would obey is written as an escape. */
+export function summaryJson({ version, run, tasks }: Summary): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return `${JSON.stringify({ version, run, tasks }, null, 2).replace(/#(?=#\w*\[)|[\x7f-\x9f]/g, escaped)}\n`;
+}
+
+function writeWhole(out: string, name: string, pieces: Iterable<string>): void {
+  const file = path.join(out, name);
+  const draft = path.join(out, temporaryName(name));
+  try {
+    const descriptor = openSync(draft, 'wx');
+    try {
+      for (const piece of pieces) writeFileSync(descriptor, piece);
+    } finally {
+      closeSync(descriptor);
+    }
+    renameSync(draft, file);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw new Error(`Cannot write ${file}: ${messageOf(error)}`, { cause: error });
+  }
+}
