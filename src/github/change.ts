@@ -16,7 +16,13 @@ export interface Change {
 export async function applyTo(git: Git, commit: string, patch: Buffer): Promise<Change | undefined> {
   await git(['read-tree', commit]);
   const apply = git(['apply', '--cached', '--whitespace=nowarn', '--no-ignore-whitespace'], patch);
-  if (!(await apply.then(() => true, () => false))) return undefined;
+  if (
+    !(await apply.then(
+      () => true,
+      () => false,
+    ))
+  )
+    return undefined;
 
   const tree = await git(['write-tree']);
   const compare = (...options: string[]): Promise<string> => git(['diff-tree', '-r', ...options, commit, tree]);

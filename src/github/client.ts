@@ -42,7 +42,8 @@ export function createClient(destination: Destination, log: (line: string) => vo
     throttle: { onRateLimit: waitIfShort, onSecondaryRateLimit: waitIfShort },
     retry: { doNotRetry: [400, 401, 403, 404, 410, 422, 429, 451] },
     request: {
-      fetch: (url: string, init: RequestInit) => fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) }),
+      fetch: (url: string, init: RequestInit) =>
+        fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) }),
     },
   });
   client.hook.error('request', (error) => {

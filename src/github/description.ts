@@ -38,7 +38,10 @@ export function branchOf(task: string): string {
 /** Valid in a branch name, and unable to mention a person or an issue in a title or a commit message. */
 function slugOf(task: string): string {
   const words = task.normalize('NFKD').replace(/\p{M}/gu, '').match(/\w+/g) ?? ['task'];
-  return words.join('-').replace(/\b(gh)-(?=\d)/gi, '$1').slice(0, 100);
+  return words
+    .join('-')
+    .replace(/\b(gh)-(?=\d)/gi, '$1')
+    .slice(0, 100);
 }
 
 export function describeFix(result: Result, change: Change, commits: { tested: string; tip: string }): Text {

@@ -29,7 +29,9 @@ const REPOSITORY = /^([\w-][\w.-]*)\/(?!\.+$)([\w.-]+)$/;
 export async function findDestination(flags: DestinationFlags, env: Environment, cwd: string): Promise<Destination> {
   const token = (env.GITHUB_TOKEN || env.GH_TOKEN)?.trim();
   if (!token) {
-    throw new UsageError('publish needs a token that may write contents and pull requests: set GITHUB_TOKEN or GH_TOKEN.');
+    throw new UsageError(
+      'publish needs a token that may write contents and pull requests: set GITHUB_TOKEN or GH_TOKEN.',
+    );
   }
   const git = async (...args: string[]): Promise<string | undefined> => {
     const { failed, stdout } = await execa('git', args, { cwd, env, extendEnv: false, reject: false });

@@ -19,7 +19,10 @@ export async function propose(publisher: Publisher, result: Result, open: PullRe
   }
   const change = await applyTo(git, remote.tip, patch);
   if (!change) {
-    const why = tested === remote.tip ? 'Did the tested tree have uncommitted changes?' : 'It has moved since the run: run the task again.';
+    const why =
+      tested === remote.tip
+        ? 'Did the tested tree have uncommitted changes?'
+        : 'It has moved since the run: run the task again.';
     return { outcome: 'outdated', reason: `The patch does not apply to ${remote.base}. ${why}` };
   }
   checkChange(change);

@@ -4,15 +4,7 @@ import type { Git } from './scratch-git.ts';
 
 /** See docs/pull-requests.md. */
 export type Outcome =
-  | 'opened'
-  | 'updated'
-  | 'unchanged'
-  | 'closed'
-  | 'declined'
-  | 'left-alone'
-  | 'outdated'
-  | 'refused'
-  | 'failed';
+  'opened' | 'updated' | 'unchanged' | 'closed' | 'declined' | 'left-alone' | 'outdated' | 'refused' | 'failed';
 
 /** What became of one task's result. */
 export interface Publication {

@@ -51,7 +51,11 @@ export async function* publishResults(options: PublishOptions): AsyncGenerator<P
 }
 
 /** One at a time, as GitHub asks. One task's failure does not stop the next, unless that would fail alike. */
-async function* publishEach(publisher: Publisher, due: Result[], open: Map<string, PullRequest>): AsyncGenerator<Publication> {
+async function* publishEach(
+  publisher: Publisher,
+  due: Result[],
+  open: Map<string, PullRequest>,
+): AsyncGenerator<Publication> {
   let hopeless: Step | undefined;
   const failure = (error: unknown): Step => {
     const step: Step = { outcome: error instanceof RefusedPatch ? 'refused' : 'failed', reason: messageOf(error) };
@@ -62,7 +66,9 @@ async function* publishEach(publisher: Publisher, due: Result[], open: Map<strin
     const branch = branchOf(result.name);
     const existing = open.get(branch);
     const attempt = (): Promise<Step> =>
-      existing && result.verdict === 'passed' ? withdraw(publisher, result, existing) : propose(publisher, result, existing);
+      existing && result.verdict === 'passed'
+        ? withdraw(publisher, result, existing)
+        : propose(publisher, result, existing);
     const { outcome, reason, pull } = hopeless ?? (await attempt().catch(failure));
     yield { task: result.name, outcome, reason, branch, number: pull?.number, url: pull?.url };
   }

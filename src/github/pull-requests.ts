@@ -55,7 +55,12 @@ export function connectPullRequests(destination: Destination, log: (line: string
     defaultBranch: async () => (await client.request('GET /repos/{owner}/{repo}', at)).data.default_branch,
     async open(branch, base, text) {
       try {
-        const { data } = await client.request('POST /repos/{owner}/{repo}/pulls', { ...at, head: branch, base, ...text });
+        const { data } = await client.request('POST /repos/{owner}/{repo}/pulls', {
+          ...at,
+          head: branch,
+          base,
+          ...text,
+        });
         return simplify(data);
       } catch (error) {
         // Another run was quicker, or an attempt whose answer was lost did go through.
@@ -69,5 +74,13 @@ export function connectPullRequests(destination: Destination, log: (line: string
 }
 
 function simplify({ number, html_url, head, base, body, merged_at }: RawPullRequest): PullRequest {
-  return { number, url: html_url, branch: head.ref, head: head.sha, base: base.ref, body: body ?? '', merged: Boolean(merged_at) };
+  return {
+    number,
+    url: html_url,
+    branch: head.ref,
+    head: head.sha,
+    base: base.ref,
+    body: body ?? '',
+    merged: Boolean(merged_at),
+  };
 }

@@ -41,7 +41,11 @@ export async function scratchGit(dir: string, destination: Destination, env: Env
     const done = await execa('git', args, { ...options, encoding: 'latin1', reject: false });
     if (!done.failed) return done.stdout;
     // Not execa's message: it repeats the arguments, and a remote's URL may hold a password.
-    const why = done.timedOut ? 'it timed out' : Buffer.from(done.stderr ?? '', 'latin1').toString().trim();
+    const why = done.timedOut
+      ? 'it timed out'
+      : Buffer.from(done.stderr ?? '', 'latin1')
+          .toString()
+          .trim();
     throw new Error(`git ${args[0]} failed: ${why.slice(0, 2000) || done.originalMessage}`);
   };
   await git(['init', '--quiet', '--bare', '--template=']);

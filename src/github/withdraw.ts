@@ -15,7 +15,10 @@ export async function withdraw({ remote, pulls, dryRun }: Publisher, result: Res
   if (hindrance) return { outcome: 'left-alone', reason: hindrance, pull };
 
   if (!dryRun) {
-    await pulls.edit(pull.number, { state: 'closed', body: describeWithdrawal(pull.body, readMark(pull.body)!, tested) });
+    await pulls.edit(pull.number, {
+      state: 'closed',
+      body: describeWithdrawal(pull.body, readMark(pull.body)!, tested),
+    });
     if (branch) await remote.push(pull.branch, undefined, branch);
   }
   return { outcome: 'closed', reason: 'The tests pass without the fix.', pull };

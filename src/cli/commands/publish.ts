@@ -23,12 +23,17 @@ interface Published {
 export async function publish(flags: PublishFlags): Promise<number> {
   const { exitCode, publications, error } = await publishCommand(flags, process.env, console.error);
   if (error) console.error(`agent-run: ${visible(error)}`);
-  if (flags.json) console.log(JSON.stringify({ version: 1, dryRun: Boolean(flags.dryRun), tasks: publications, error }, null, 2));
+  if (flags.json)
+    console.log(JSON.stringify({ version: 1, dryRun: Boolean(flags.dryRun), tasks: publications, error }, null, 2));
   return exitCode;
 }
 
 /** What the command and the Action share. */
-export async function publishCommand(flags: PublishFlags, env: Environment, log: (line: string) => void): Promise<Published> {
+export async function publishCommand(
+  flags: PublishFlags,
+  env: Environment,
+  log: (line: string) => void,
+): Promise<Published> {
   const publications: Publication[] = [];
   try {
     for await (const publication of publishResults({ ...flags, env, cwd: process.cwd(), log })) {

@@ -1,0 +1,74 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { actionReference, PLACEHOLDER, taskSchemaUrl } from '../../github/action-reference.ts';
+import { DEFAULT_SCHEDULE, parseSchedule } from '../../github/schedule.ts';
+import { nightlyWorkflow } from '../../github/workflow.ts';
+import { visible } from '../../report/text.ts';
+import { messageOf, UsageError } from '../../task/errors.ts';
+import { cargoSuites, goSuites, gradleSuites, mavenSuites } from '../init/compiled.ts';
+import { nodeSuites } from '../init/node.ts';
+import { openProject } from '../init/project.ts';
+import { pythonSuites } from '../init/python.ts';
+import { taskFile } from '../init/task-file.ts';
+
+const DETECTORS = [nodeSuites, pythonSuites, goSuites, cargoSuites, mavenSuites, gradleSuites];
+/** The first of each is the one that is written; the others are spellings that a user's own file may have. */
+const TASK_FILES = ['agent-run.yaml', 'agent-run.yml', 'agent-run.json'];
+const WORKFLOWS = ['.github/workflows/agent-run.yml', '.github/workflows/agent-run.yaml'];
+
+export async function init(flags: { schedule?: string; action?: string }): Promise<number> {
+  const schedule = parseSchedule(flags.schedule ?? DEFAULT_SCHEDULE);
+  const action = actionReference(flags.action);
+  const project = await openProject(process.cwd());
+  const suites = DETECTORS.flatMap((detect) => detect(project));
+
+  const existing = (names: string[]): string | undefined =>
+    names.find((name) => fs.lstatSync(path.join(project.root, name), { throwIfNoEntry: false }));
+  const shown = (name: string): string => path.relative('.', path.join(project.root, name));
+  const create = (names: string[], text: string): boolean => {
+    try {
+      const kept = existing(names);
+      if (!kept) {
+        const file = path.join(project.root, names[0]!);
+        fs.mkdirSync(path.dirname(file), { recursive: true });
+        fs.writeFileSync(file, text, { flag: 'wx' });
+      }
+      console.log(kept ? `Kept ${shown(kept)}, which already exists.` : `Wrote ${shown(names[0]!)}.`);
+      return !kept;
+    } catch (error) {
+      throw new UsageError(`Cannot write ${shown(names[0]!)}: ${messageOf(error)}`);
+    }
+  };
+
+  if (suites.length === 0 && !existing(TASK_FILES)) {
+    throw new UsageError(
+      `Found no tests for npm, pnpm, yarn, pytest, Go, Cargo, Maven or Gradle in ${project.root}.\n` +
+        `Write ${TASK_FILES[0]} there with the line "test: <your command>", then run init again for the workflow.`,
+    );
+  }
+  const tasks = existing(TASK_FILES) ?? TASK_FILES[0]!;
+  if (create(TASK_FILES, taskFile(suites, taskSchemaUrl(action)))) {
+    for (const { workdir, test } of suites)
+      console.log(visible(`  ${test}${workdir === '.' ? '' : `  in ${workdir}`}`));
+  }
+  const steps = suites.flatMap((suite) => suite.steps);
+  if (!create(WORKFLOWS, nightlyWorkflow({ action, schedule, taskFile: tasks, steps }))) return 0;
+
+  console.log(
+    `\nNext:\n${nextSteps(shown(tasks), action)
+      .map((step, index) => `  ${index + 1}. ${step}`)
+      .join('\n')}`,
+  );
+  return 0;
+}
+
+function nextSteps(tasks: string, action: string): string[] {
+  const unknownHome = `The workflow will not run yet: this build of agent-run does not know which GitHub repository holds it.\n     Replace ${PLACEHOLDER}, in both jobs, with that repository and a tag or commit.`;
+  return [
+    ...(action === PLACEHOLDER ? [unknownHome] : []),
+    `Read the task file, and try it: agent-run ${tasks}`,
+    'Add the repository secret GEMINI_API_KEY: gh secret set GEMINI_API_KEY',
+    'In Settings > Actions > General, turn on "Allow GitHub Actions to create and approve pull requests".',
+    'Commit both files to the default branch.',
+  ];
+}

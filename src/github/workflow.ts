@@ -1,0 +1,97 @@
+import { stringify } from 'yaml';
+
+export const ACTIONS = {
+  setupNode: 'actions/setup-node@v7',
+  setupPython: 'actions/setup-python@v6',
+  setupGo: 'actions/setup-go@v6',
+};
+
+export interface Step {
+  uses?: string;
+  with?: Record<string, string | boolean>;
+  run?: string;
+}
+
+interface Nightly {
+  action: string;
+  schedule: string;
+  taskFile: string;
+  /** Steps that install toolchains. Of those that use one action, the first is kept. */
+  steps: Step[];
+}
+
+export function nightlyWorkflow({ action, schedule, taskFile, steps }: Nightly): string {
+  const key = (step: Step): string | undefined => step.uses ?? step.run;
+  const distinct = steps.filter((step, index) => steps.findIndex((other) => key(other) === key(step)) === index);
+  const toolchains =
+    distinct.length > 0 ? stringify(distinct, { singleQuote: true }).replace(/^(?=.)/gm, '      ') : '';
+
+  return `name: agent-run
+
+on:
+  schedule:
+    - cron: '${schedule}' # UTC
+  workflow_dispatch:
+
+permissions: {}
+concurrency: agent-run
+
+jobs:
+  # Runs the project's code and the model, and can write nothing to the repository.
+  repair:
+    runs-on: ubuntu-latest
+    timeout-minutes: 120
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+          fetch-depth: 100 # for the changes since the tests last passed
+${toolchains}      # With last night's results, a known failure costs nothing.
+      - uses: actions/cache/restore@v6
+        with:
+          path: agent-run-results
+          key: agent-run-\${{ github.run_id }}-\${{ github.run_attempt }}
+          restore-keys: agent-run-
+      - uses: ${action}
+        id: repair
+        with:
+          tasks: ${taskFile}
+          history: agent-run-results
+          max-cost: 10 # US dollars a night
+          gemini-api-key: \${{ secrets.GEMINI_API_KEY }}
+      - uses: actions/cache/save@v6
+        if: always() && steps.repair.outputs.out
+        with:
+          path: agent-run-results
+          key: agent-run-\${{ github.run_id }}-\${{ github.run_attempt }}
+      - uses: actions/upload-artifact@v7
+        if: always() && steps.repair.outputs.out
+        with:
+          name: agent-run-results
+          path: agent-run-results
+          overwrite: true
+    outputs:
+      verdict: \${{ steps.repair.outputs.verdict }}
+
+  # Holds the write token, and runs neither the model nor the project's code.
+  publish:
+    needs: repair
+    if: \${{ !cancelled() && needs.repair.outputs.verdict }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    permissions:
+      contents: write
+      pull-requests: write
+    steps:
+      - uses: actions/download-artifact@v8
+        with:
+          name: agent-run-results
+          path: agent-run-results
+      - uses: ${action}
+        with:
+          command: publish
+          results: agent-run-results
+`;
+}
