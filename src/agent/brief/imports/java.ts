@@ -1,0 +1,19 @@
+import { posix } from 'node:path';
+import { nearest, type Sources } from '../sources.ts';
+
+const SCOPE = /^(?:package|import)(?: static)? ([\w.]+)/gm;
+const COMMENT = /\/\*[^]*?(?:\*\/|$)|\/\/.*/g;
+
+/** A class is in the file of its name, and needs no import within its package, so each class named is looked up. */
+export function javaImports(path: string, text: string, sources: Sources): (string | undefined)[] {
+  const scopes = Array.from(text.matchAll(SCOPE), ([, name]) =>
+    name!.replace(/\.[A-Z].*|\.$/, '').replaceAll('.', '/'),
+  );
+  const isInScope = (file: string): boolean =>
+    posix.dirname(file) === posix.dirname(path) || scopes.some((scope) => posix.dirname(file).endsWith(scope));
+  const classes = new Set(text.replace(COMMENT, '').match(/\b[A-Z]\w*/g));
+  return [...classes].map((name) => {
+    const files = sources.withStem(name).filter((file) => /\.(?:java|kt|scala|groovy)$/.test(file));
+    return nearest(files.filter(isInScope), path);
+  });
+}
