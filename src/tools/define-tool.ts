@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { PreparedCall, Tool } from './tool.ts';
 
 type Unnamed<Effect> = Effect extends unknown ? Omit<Effect, 'tool'> : never;
-type Plan = Pick<PreparedCall, 'run'> & { effect: Unnamed<PreparedCall['effect']> };
+export type Plan = Pick<PreparedCall, 'run'> & { effect: Unnamed<PreparedCall['effect']> };
 
 interface Definition<Shape extends z.ZodRawShape> {
   name: string;

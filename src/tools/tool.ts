@@ -55,3 +55,9 @@ export interface Workbench extends ToolContext {
   task: Task;
   tree: Tree;
 }
+
+export interface Toolbox {
+  tools: Tool[];
+  /** Ends background commands and MCP servers. Never rejects. */
+  close(): Promise<void>;
+}

@@ -40,3 +40,9 @@ export async function query(
   const records = Buffer.concat(chunks).toString().split(separator).slice(0, -1);
   return { records, complete: !timedOut && bytes <= MAX_BYTES, code, stderr: stderr.text().trim() };
 }
+
+/** Runs a script that changes files, and throws what it says if it fails. */
+export async function change(bench: Workbench, script: string): Promise<void> {
+  const { code, stderr } = await query(bench, script);
+  if (code !== 0) throw new Error(stderr || `It failed with exit code ${code}.`);
+}

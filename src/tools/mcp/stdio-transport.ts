@@ -1,0 +1,69 @@
+import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import { execa, type ResultPromise } from 'execa';
+import { Log } from '../shell/log.ts';
+
+/** Ends a process group once its own input closes, which it does however the runner ends. */
+const WATCHDOG = 'read -r _; kill -TERM -"$0" && sleep 0.3 && kill -KILL -"$0"';
+
+interface Launch {
+  command: string;
+  args: string[];
+  cwd: string;
+  env: Record<string, string | undefined>;
+}
+
+/** The SDK's own transport adds host variables, and leaves a stuck server and its children running. */
+export class StdioTransport implements Transport {
+  onclose?: () => void;
+  onerror?: (error: Error) => void;
+  onmessage?: (message: JSONRPCMessage) => void;
+  readonly stderr = new Log();
+  /** How the server ended, once it has. */
+  ending?: string;
+  #server?: ResultPromise;
+  #watchdog?: ResultPromise;
+
+  constructor(private readonly launch: Launch) {}
+
+  async start(): Promise<void> {
+    const { command, args, cwd, env } = this.launch;
+    const options = { extendEnv: false, detached: true, buffer: false, reject: false };
+    const server = (this.#server = execa(command, args, { ...options, cwd, env }));
+    if (server.pid)
+      this.#watchdog = execa('/bin/sh', ['-c', WATCHDOG, String(server.pid)], { ...options, env: { PATH: env.PATH } });
+
+    const buffer = new ReadBuffer();
+    server.stdout?.on('data', (chunk: Buffer) => this.#receive(buffer, chunk));
+    server.stderr?.on('data', (chunk: Buffer) => this.stderr.write(chunk));
+    void server.then((result) => {
+      this.ending = result.originalMessage || `it ended with ${result.signal ?? `exit code ${result.exitCode}`}`;
+      this.onclose?.();
+    });
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.#server?.stdin?.write(serializeMessage(message));
+  }
+
+  async close(): Promise<void> {
+    this.#server?.stdin?.end();
+    this.#watchdog?.stdin?.end();
+    await this.#watchdog;
+  }
+
+  #receive(buffer: ReadBuffer, chunk: Buffer): void {
+    buffer.append(chunk);
+    for (;;) {
+      try {
+        const message = buffer.readMessage();
+        if (!message) return;
+        this.onmessage?.(message);
+      } catch (error) {
+        // Many servers print a banner. The line is skipped.
+        this.onerror?.(error as Error);
+      }
+    }
+  }
+}

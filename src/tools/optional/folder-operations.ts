@@ -1,0 +1,74 @@
+import { posix } from 'node:path';
+import * as z from 'zod';
+import { quote } from '../../sandbox/quote.ts';
+import { defineTool, type Plan } from '../define-tool.ts';
+import { listFolder } from '../files/list-directory.ts';
+import { locate, pathOf, revisit, type Place } from '../files/place.ts';
+import { change, query } from '../files/query.ts';
+import type { Tool, Workbench } from '../tool.ts';
+
+const MAX_MOVED = 2000;
+const KEEP_LINK = { keepLink: true };
+
+export function folderOperations(bench: Workbench): Tool {
+  return defineTool({
+    name: 'folder_operations',
+    description: 'Create or list a folder, or move a file or folder to the new path `destination`.',
+    parameters: { operation: z.enum(['create', 'move', 'list']), path: z.string(), destination: z.string().optional() },
+    async prepare({ operation, path, destination }) {
+      if (operation === 'move') {
+        if (!destination) throw new Error('destination is missing. Give the full new path.');
+        return move(bench, await locate(bench, path, KEEP_LINK), await locate(bench, destination, KEEP_LINK));
+      }
+      const place = await locate(bench, path);
+      if (operation === 'create') return create(bench, place);
+      return { effect: { kind: 'read', paths: [place.path] }, run: () => listFolder(bench, place) };
+    },
+  });
+}
+
+function create(bench: Workbench, place: Place): Plan {
+  return {
+    effect: { kind: 'edit', paths: [place.path] },
+    async run() {
+      await revisit(bench, place);
+      await change(bench, quote('mkdir', '-p', place.absolute));
+      return { text: `Created ${place.shown}.` };
+    },
+  };
+}
+
+/** The effect names each file at both ends, so that moving its folder cannot slip a protected one past the gate. */
+async function move(bench: Workbench, from: Place, to: Place): Promise<Plan> {
+  const judged = new Set(['', ...(await contents(bench, from))]);
+  const paths = [from, to].flatMap(({ absolute }) => [...judged].map((rest) => pathOf(bench, absolute + rest)));
+  return {
+    effect: { kind: 'edit', paths },
+    async run() {
+      const [source, target] = await Promise.all([revisit(bench, from, KEEP_LINK), revisit(bench, to, KEEP_LINK)]);
+      if (source.kind === 'missing') throw new Error(`${from.shown} does not exist.`);
+      if (target.kind !== 'missing') throw new Error(`${to.shown} already exists. Give the full new path.`);
+      if (to.absolute.startsWith(`${from.absolute}/`)) throw new Error(`${from.shown} cannot move into itself.`);
+      if (!(await contents(bench, source)).every((rest) => judged.has(rest))) {
+        throw new Error(`${from.shown} has gained files since the call was made. Repeat the call.`);
+      }
+      await change(
+        bench,
+        `${quote('mkdir', '-p', posix.dirname(to.absolute))} && ${quote('mv', from.absolute, to.absolute)}`,
+      );
+      return { text: `Moved ${from.shown} to ${to.shown}.` };
+    },
+  };
+}
+
+/** Everything in a folder but folders, ignored files too, each as the rest of its path. */
+async function contents(bench: Workbench, place: Place): Promise<string[]> {
+  if (place.kind !== 'folder' || posix.isAbsolute(place.path)) return [];
+  const { records, complete, code, stderr } = await query(
+    bench,
+    quote('find', place.absolute, '!', '-type', 'd', '-print0'),
+  );
+  if (!complete || records.length > MAX_MOVED) throw new Error(`${place.shown} holds over ${MAX_MOVED} files.`);
+  if (code !== 0) throw new Error(`Cannot list ${place.shown}: ${stderr}`);
+  return records.map((file) => file.slice(place.absolute.length));
+}

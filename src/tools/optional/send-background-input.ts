@@ -1,0 +1,41 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import { defineTool } from '../define-tool.ts';
+import type { Background, BackgroundCommand } from '../shell/background.ts';
+import type { Tool, Workbench } from '../tool.ts';
+
+const QUIET_MS = 200;
+const MAX_WAIT_MS = 3000;
+
+export function sendBackgroundInput({ signal }: Workbench, background: Background): Tool {
+  return defineTool({
+    name: 'send_background_input',
+    description: 'Type a line into a command started with is_background, and see its reply. \\u0004 is Ctrl-D.',
+    parameters: { pid: z.number(), input: z.string() },
+    async prepare({ pid, input }) {
+      const entry = await background.find(pid);
+      if (!entry.takesInput) throw new Error(`PID ${pid} takes no input. Start the command with is_background.`);
+      return {
+        // The gate has to know what will read the input.
+        effect: { kind: 'other', args: { pid, input, command: entry.command } },
+        async run() {
+          if (entry.exitCode !== undefined) throw new Error(`PID ${pid} has ended with exit code ${entry.exitCode}.`);
+          const since = entry.log.size;
+          entry.job.write(/[\0-\x1f]$/.test(input) ? input : `${input}\n`);
+          await settled(entry, signal);
+          const state = entry.exitCode === undefined ? 'Still running.' : `Ended with exit code ${entry.exitCode}.`;
+          return { text: `${entry.clean(entry.log.text(since)).trimEnd()}\n[${state}]`.trimStart() };
+        },
+      };
+    },
+  });
+}
+
+/** Waits until the command has fallen quiet or ended. */
+async function settled(entry: BackgroundCommand, signal: AbortSignal): Promise<void> {
+  const deadline = Date.now() + MAX_WAIT_MS;
+  for (let size = -1; size !== entry.log.size && entry.exitCode === undefined && Date.now() < deadline;) {
+    size = entry.log.size;
+    await sleep(QUIET_MS, undefined, { signal });
+  }
+}
