@@ -2,6 +2,7 @@ import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/s
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { execa, type ResultPromise } from 'execa';
+import { messageOf } from '../../task/errors.ts';
 import { Log } from '../shell/log.ts';
 
 /** Ends a process group once its own input closes, which it does however the runner ends. */
@@ -38,7 +39,7 @@ export class StdioTransport implements Transport {
     server.stdout?.on('data', (chunk: Buffer) => this.#receive(buffer, chunk));
     server.stderr?.on('data', (chunk: Buffer) => this.stderr.write(chunk));
     void server.then((result) => {
-      this.ending = result.originalMessage || `it ended with ${result.signal ?? `exit code ${result.exitCode}`}`;
+      this.ending ??= result.originalMessage || `it ended with ${result.signal ?? `exit code ${result.exitCode}`}`;
       this.onclose?.();
     });
   }
@@ -54,7 +55,12 @@ export class StdioTransport implements Transport {
   }
 
   #receive(buffer: ReadBuffer, chunk: Buffer): void {
-    buffer.append(chunk);
+    try {
+      buffer.append(chunk);
+    } catch (error) {
+      this.ending = `its answer is too large (${messageOf(error)})`;
+      return void this.close();
+    }
     for (;;) {
       try {
         const message = buffer.readMessage();
