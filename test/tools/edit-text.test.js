@@ -17,7 +17,13 @@ for (const [name, text, old, fresh, expected] of [
   ['a match that starts at a CRLF', 'a\r\nb\r\n', '\nb', '', 'a\r\n'],
   ['trailing space in the file', 'a  \nb\t\nc\n', 'a\nb\nc', 'a\nb\nC', 'a  \nb\t\nC\n'],
   ['trailing space from the model', 'a\nb\n', 'b ', 'c', 'a\nc\n'],
-  ['too little indentation', '    if (a) {\n      b;\n    }\n', 'if (a) {\n  b;\n}', 'if (a) {\n  c;\n\n  d;\n}', '    if (a) {\n      c;\n\n      d;\n    }\n'],
+  [
+    'too little indentation',
+    '    if (a) {\n      b;\n    }\n',
+    'if (a) {\n  b;\n}',
+    'if (a) {\n  c;\n\n  d;\n}',
+    '    if (a) {\n      c;\n\n      d;\n    }\n',
+  ],
   ['too much indentation', 'a:\n\tb\nz\n', '\ta:\n\t\tb\n', '\ta:\n\t\tc\n', 'a:\n\tc\nz\n'],
   ['the next line keeps its indentation', '  a\n  b\n  z\n', 'a\nb\n', 'a\nc\n', '  a\n  c\n  z\n'],
   ['an exact match beats a loose one', 'a \nb\na\nb\n', 'a\nb', 'c', 'a \nb\nc\n'],
@@ -62,7 +68,11 @@ test('property: however the model mangles space and endings, one line changes an
   holds(lines, fc.nat(), fc.nat(), fc.nat(), space, fc.boolean(), (all, a, b, c, shift, trims) => {
     const [from, target, to] = [a, b, c].map((n) => n % all.length).sort((x, y) => x - y);
     const changed = all.with(target, { ...all[target], word: 'changed' });
-    const seen = (some) => some.slice(from, to + 1).map((l) => l.indent + l.word + (trims ? '' : l.trailing)).join('\n');
+    const seen = (some) =>
+      some
+        .slice(from, to + 1)
+        .map((l) => l.indent + l.word + (trims ? '' : l.trailing))
+        .join('\n');
     const result = edit(render(all, shift), seen(all), seen(changed));
     const withoutItsSpace = (text) => text.replace(/changed[ \t]*/, 'changed');
     assert.equal(withoutItsSpace(result), withoutItsSpace(render(changed, shift)));

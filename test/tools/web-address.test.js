@@ -28,7 +28,8 @@ test('every address that is not public is refused, however it is spelt', () => {
   })) {
     assert.equal(refusalOf(host), range, host);
   }
-  for (const embedded of ['[::10.0.0.1]', '[64:ff9b::10.0.0.1]', '[2002:a00:1::]']) assert.ok(refusalOf(embedded), embedded);
+  for (const embedded of ['[::10.0.0.1]', '[64:ff9b::10.0.0.1]', '[2002:a00:1::]'])
+    assert.ok(refusalOf(embedded), embedded);
 });
 
 test('public addresses pass', () => {
@@ -37,8 +38,10 @@ test('public addresses pass', () => {
 
 test('a listed host matches whole, and with its port if it has one', () => {
   const listed = (url) => isListed(new URL(url), ['Docs.Internal', 'wiki:8080', 'vault:443', '::1']);
-  for (const url of ['http://docs.internal:81/', 'http://wiki:8080', 'https://vault', 'http://[::1]']) assert.ok(listed(url), url);
-  for (const url of ['http://a.docs.internal', 'http://docs.internal.example', 'http://wiki']) assert.ok(!listed(url), url);
+  for (const url of ['http://docs.internal:81/', 'http://wiki:8080', 'https://vault', 'http://[::1]'])
+    assert.ok(listed(url), url);
+  for (const url of ['http://a.docs.internal', 'http://docs.internal.example', 'http://wiki'])
+    assert.ok(!listed(url), url);
 });
 
 test('only plain http and https URLs are taken', () => {
