@@ -5,6 +5,11 @@ export interface Tree {
   readonly head: string | undefined;
   /** Files and folders that no sandbox sees and no patch may touch: task files, results and untracked credentials. */
   readonly hidden: readonly string[];
+  /** Those of `hidden` that are credential files, which `passFiles` would let in. */
+  readonly credentials: readonly string[];
+  /** Folders with a `.git` of their own; the root is the empty string. */
+  readonly repositories: readonly string[];
+  readonly virtualenvs: readonly string[];
   isHidden(path: string): boolean;
   /** Tracked files, and untracked ones that are not ignored; none hidden. Computed once. */
   files(): Promise<readonly string[]>;

@@ -1,0 +1,39 @@
+import type { Environment, Task } from '../task/task.ts';
+import type { Tree } from '../workspace/tree.ts';
+import type { Volume } from '../workspace/volumes.ts';
+import type { Pipes } from './pipes.ts';
+import type { Supervisor } from './supervisor.ts';
+
+/** The runner's own folder in a sandbox that has a file system of its own. */
+export const RUNTIME = '/run/agent-run';
+
+/** What a back end makes its sandboxes from. */
+export interface Plan {
+  task: Task;
+  tree: Tree;
+  /** The host's variables. */
+  env: Environment;
+  /** Absolute paths that no sandbox may see. */
+  hide: string[];
+  /** The tree, then its git folders. */
+  volumes: Volume[];
+  /** The task's temporary folder. */
+  folder: string;
+}
+
+/** A running sandbox, as its back end sees it. */
+export interface Box {
+  root: string;
+  scratch: string;
+  env: Record<string, string>;
+  supervisor: Supervisor;
+  pipes: Pipes;
+  touched(): Promise<Map<string, string>>;
+  /** Makes the files, as they now are, the base of every later sandbox. */
+  keep(): Promise<void>;
+  /** Never rejects. */
+  stop(): Promise<void>;
+}
+
+/** Starts a sandbox whose files all go in `folder`. One for `setup` has the network. */
+export type Backend = (folder: string, forSetup: boolean) => Promise<Box>;

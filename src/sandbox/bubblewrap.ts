@@ -1,0 +1,113 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../task/errors.ts';
+import type { Copier, Mount } from '../workspace/copier.ts';
+import { isCredentialFile } from '../workspace/credentials.ts';
+import { overlayCopier } from '../workspace/overlay-copier.ts';
+import { isWithin, realPath } from '../workspace/paths.ts';
+import { plainCopier } from '../workspace/plain-copier.ts';
+import type { Volume } from '../workspace/volumes.ts';
+import { entriesOf, statsOf } from '../workspace/walk.ts';
+import { type Backend, type Box, type Plan, RUNTIME } from './backend.ts';
+import { bubblewrapCommand, stagedBubblewrapCommand } from './bubblewrap-command.ts';
+import { sandboxVariables } from './environment.ts';
+import { hostVolumes } from './host-volumes.ts';
+import { sandboxProblem } from './install.ts';
+import { sharedPipes } from './pipes.ts';
+import { startSupervisor } from './supervisor.ts';
+import { SYSTEM_PATH } from './supervisor-script.ts';
+import { covers, systemMounts, systemSecrets } from './system-mounts.ts';
+
+/** Ways to make the private copy, best first. They isolate alike, so trying the next one weakens nothing. */
+const METHODS = ['overlay', 'staged overlay', 'plain copy'] as const;
+type Method = (typeof METHODS)[number];
+
+export function bubblewrapBackend(plan: Plan): Backend {
+  const { task, tree, env } = plan;
+  const [uid, gid] = [process.getuid!(), process.getgid!()];
+  const { home, volumes, optional } = hostVolumes(plan);
+  const fixed = fixedMounts(plan, [...volumes, ...optional]);
+  // Without privileges, tar cannot give files to the owners in an archive, which it tries to as root.
+  const own = { HOME: home, TMPDIR: '/tmp', ...(uid === 0 && { TAR_OPTIONS: '--no-same-owner' }) };
+
+  let overlays: Promise<Copier> | undefined;
+  let copies: Copier | undefined;
+  function copierFor(method: Method): Copier | Promise<Copier> {
+    const all = [...plan.volumes, ...volumes];
+    if (method !== 'plain copy') return (overlays ??= overlayCopier([...all, ...optional], plan.folder));
+    // `setup` must be able to download, so then it starts with empty caches of its own.
+    const emptied = (volume: Volume): Volume =>
+      volume.kind === 'cache' && task.setup.length > 0 ? { kind: 'private', path: volume.path } : volume;
+    return (copies ??= plainCopier(all.map(emptied)));
+  }
+
+  async function start(method: Method, folder: string, forSetup: boolean): Promise<Box> {
+    const [pipes, staging] = [join(folder, 'pipes'), join(folder, 'staging')];
+    mkdirSync(pipes, { recursive: true });
+    if (method === 'staged overlay') mkdirSync(staging);
+    const copy = await (await copierFor(method))(folder, forSetup);
+    const network = forSetup || task.network;
+    const mounts: Mount[] = [...fixed, ...copy.mounts, { kind: 'writable', path: `${RUNTIME}/pipes`, source: pipes }];
+    const command =
+      method === 'staged overlay'
+        ? stagedBubblewrapCommand(mounts, network, { staging, uid, gid })
+        : bubblewrapCommand(mounts, network);
+    const supervisor = await startSupervisor({
+      command: [...command, 'bash'],
+      env: { PATH: `${env.PATH ?? ''}:${SYSTEM_PATH}` },
+      pipes: `${RUNTIME}/pipes`,
+      sealAt: `${RUNTIME}/supervisor`,
+    });
+    const view = (): string => `/proc/${childOf(supervisor.pid)}/root${tree.root}`;
+    return {
+      root: tree.root,
+      scratch: `${RUNTIME}/scratch`,
+      env: sandboxVariables(task, env, { network, own }),
+      supervisor,
+      pipes: sharedPipes(pipes),
+      touched: async () => copy.touched(view()),
+      keep: () => copy.keep(view()),
+      stop: supervisor.close,
+    };
+  }
+
+  // An overlay lets only a file's owner write it, and knows no other user or group.
+  const owner = statsOf(tree.root);
+  let methods: readonly Method[] = owner?.uid === uid && owner.gid === gid ? METHODS : ['plain copy'];
+  return async (folder, forSetup) => {
+    let failure: unknown;
+    for (const [attempt, method] of methods.entries()) {
+      // Before a slow copy, find out whether the fault is in the overlays at all.
+      const problem = method === 'plain copy' && !copies && (await sandboxProblem(env));
+      if (problem) throw new Error(problem);
+      try {
+        const box = await start(method, join(folder, String(attempt)), forSetup);
+        methods = [method];
+        return box;
+      } catch (error) {
+        failure = error;
+      }
+    }
+    throw new Error(`The sandbox could not start: ${messageOf(failure)}`);
+  };
+}
+
+/** The system folders, and covers for whatever is secret in them and in the toolchains. */
+function fixedMounts({ tree, env, hide, folder }: Plan, volumes: Volume[]): Mount[] {
+  const system = systemMounts();
+  const borrowed = volumes.filter(({ source }) => source).map(({ path }) => path);
+  const credentials = [...borrowed, ...(env.CARGO_HOME ? [env.CARGO_HOME] : [])].flatMap((parent) =>
+    entriesOf(parent).flatMap(({ name }) =>
+      isCredentialFile(name) && !/\.pem$/.test(name) ? [join(parent, name)] : [],
+    ),
+  );
+  const secrets = [...systemSecrets(), ...credentials, ...hide.map(realPath), folder];
+  const shown = [...system.map(({ path }) => path), ...borrowed];
+  const outside = secrets.filter((path) => !isWithin(tree.root, path) && !isWithin(path, tree.root));
+  return [...system, ...covers(outside, shown), { kind: 'empty', path: `${RUNTIME}/scratch` }];
+}
+
+/** Bubblewrap stays outside; its only child is the supervisor. */
+function childOf(pid: number): string {
+  return readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').trim();
+}

@@ -1,0 +1,62 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { scrubGitConfig, withoutUrlSecrets } from '../workspace/git-config.ts';
+import type { Mask } from '../workspace/mask.ts';
+
+const SECRET_NAME = /auth|token|passw|passphrase|secret|key|credential|username|email|otp|header/i;
+
+/** The settings of package managers and git, by their place in a home folder. */
+const SETTINGS: Record<string, (text: string) => string> = {
+  '.npmrc': scrubLines,
+  '.yarnrc': scrubLines,
+  '.yarnrc.yml': scrubLines,
+  '.config/pnpm/rc': scrubLines,
+  '.config/pip/pip.conf': scrubLines,
+  '.pip/pip.conf': scrubLines,
+  '.config/uv/uv.toml': scrubLines,
+  '.config/go/env': scrubLines,
+  '.cargo/config.toml': scrubToml,
+  '.cargo/config': scrubToml,
+  '.config/mise/config.toml': scrubToml,
+  '.tool-versions': scrubLines,
+  '.m2/settings.xml': scrubXml,
+  '.m2/toolchains.xml': scrubXml,
+  '.gitconfig': scrubGitConfig,
+};
+
+/** The files of a sandbox's home folder: the user's registries, mirrors and versions, without their tokens. */
+export function homeSettings(home: string | undefined): Mask {
+  const mask: Mask = new Map();
+  for (const [path, scrub] of home ? Object.entries(SETTINGS) : []) {
+    try {
+      mask.set(path, withoutUrlSecrets(scrub(readFileSync(join(home!, path), 'utf8'))));
+    } catch {
+      // Most users have few of these.
+    }
+  }
+  return mask;
+}
+
+/** Drops comments, and each setting that mentions a secret, with the deeper lines that continue it. */
+function scrubLines(text: string): string {
+  let droppedAt = Infinity;
+  const kept = text.split('\n').filter((line) => {
+    const depth = line.search(/\S/);
+    if (depth > droppedAt) return false;
+    const isSecret = SECRET_NAME.test(line.replace(/\w+:\/\/[^\s"']*/g, '')) && !/^\s*\[.*\]\s*$/.test(line);
+    droppedAt = isSecret ? depth : Infinity;
+    return !isSecret && !/^\s*[#;]/.test(line) && /[=:[\]]|\S\s+\S|^\s/.test(line);
+  });
+  return `${kept.map((line) => line.replace(/\s+#.*/, '')).join('\n')}\n`;
+}
+
+/** An `[env]` table holds variables of any name, which is what the sandbox's allowlist is there to keep out. */
+function scrubToml(text: string): string {
+  const tables = text.split(/^(?=[ \t]*\[)/m);
+  return scrubLines(tables.filter((table) => !/^\s*\[env\b/.test(table)).join(''));
+}
+
+function scrubXml(text: string): string {
+  const elements = new RegExp(`<(servers|[\\w.-]*(?:${SECRET_NAME.source})[\\w.-]*)(?:\\s[^>]*)?>.*?</\\1\\s*>`, 'gis');
+  return text.replace(/<!--.*?-->/gs, '').replace(elements, '');
+}

@@ -1,0 +1,122 @@
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import type { Pipes, Streams } from './pipes.ts';
+import { quote } from './quote.ts';
+import type { Exit, Job, SpawnOptions } from './sandbox.ts';
+import type { Supervisor } from './supervisor.ts';
+
+const KILLED = 137;
+const CHECK_EVERY_MS = 250;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Runs `script`, which is bash source, in a subshell of the supervisor. */
+export function startJob(supervisor: Supervisor, pipes: Pipes, script: string, options: SpawnOptions): Job {
+  const { input, timeout, signal } = options;
+  const started = deferred<number>();
+  const ended = deferred<number>();
+  let connect: (() => Streams) | undefined;
+  let streams: Streams | undefined;
+  let drained: Promise<unknown> | undefined;
+  let waiter: string | undefined;
+  let group = '';
+  let timedOut = false;
+
+  const { id, stop } = supervisor.listen((event, value) => {
+    if (event === 'waiter') waiter = value;
+    else if (event === 'open') openPipes();
+    else if (event === 'start') begin(value);
+    else ended.resolve(event === 'exit' ? Number(value) : KILLED);
+  });
+
+  function openPipes(): void {
+    try {
+      connect = pipes.open(id, input !== undefined);
+    } catch (error) {
+      ended.reject(error);
+    }
+  }
+
+  function begin(pid: string): void {
+    group = pid;
+    streams = connect?.();
+    if (!streams) return;
+    const { stdin, stdout, stderr } = streams;
+    for (const stream of [stdin, stdout, stderr]) stream?.on('error', () => {});
+    stdout.on('data', (chunk) => options.onStdout?.(chunk));
+    stderr.on('data', (chunk) => options.onStderr?.(chunk));
+    drained = Promise.all([stdout, stderr].map((stream) => new Promise((resolve) => stream.on('close', resolve))));
+    if (input instanceof Uint8Array) stdin?.end(input);
+    // Without /proc, this list is how the supervisor finds what to end.
+    supervisor.send(`groups="$groups ${Number(pid)}"`);
+    started.resolve(Number(pid));
+  }
+
+  async function kill(): Promise<void> {
+    // A job that is just starting would be missed, but one that cannot start must not be waited for.
+    await Promise.race([started.promise, sleep(2 * pipes.graceMs + 1000, 0, { ref: false })]).catch(() => {});
+    await ask(supervisor, (reply) => `end ${id} ${group}; echo done ${reply} >&3`);
+    ended.resolve(KILLED);
+  }
+
+  async function run(): Promise<Exit> {
+    const check = setInterval(() => waiter && supervisor.send(`check ${id} ${waiter}`), CHECK_EVERY_MS);
+    const expire = (): void => void ((timedOut = true), kill());
+    const timer = timeout === undefined ? undefined : setTimeout(expire, Math.min(timeout, LONGEST_TIMER_MS));
+    signal?.addEventListener('abort', kill);
+    try {
+      signal?.throwIfAborted();
+      if (!supervisor.isAlive) throw new Error('The sandbox has ended.');
+      const inputFile = input === undefined ? '/dev/null' : `${supervisor.pipes}/${id}.in`;
+      supervisor.send(quote('start', id, inputFile, script));
+      const code = await ended.promise;
+      clearTimeout(timer);
+      // A background process may hold the pipes open. One more turn of the event loop reads what is in them now.
+      await Promise.race([drained, sleep(pipes.graceMs, 0, { ref: false }).then(() => setImmediate())]);
+      signal?.throwIfAborted();
+      return { code, timedOut };
+    } finally {
+      clearInterval(check);
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', kill);
+      stop();
+      started.reject(new Error('The command did not start.'));
+      if (streams) streams.stdin?.destroy();
+      else for (const stream of Object.values(connect?.() ?? {})) stream?.destroy();
+    }
+  }
+
+  const exited = run();
+  exited.catch(() => {});
+  return {
+    pid: started.promise,
+    exited,
+    write: (text) => void started.promise.then(() => streams?.stdin?.write(text)).catch(() => {}),
+    async processes() {
+      await started.promise.catch(() => {});
+      const lines = await ask(supervisor, (reply) => `list ${reply} ${id} ${group}`);
+      return lines.map((line) => ({ pid: parseInt(line), command: line.replace(/^\d+/, '').trim() }));
+    },
+    kill,
+  };
+}
+
+/** Sends a request, and gathers the values of its reply. */
+function ask(supervisor: Supervisor, request: (reply: string) => string): Promise<string[]> {
+  return new Promise((resolve) => {
+    if (!supervisor.isAlive) return resolve([]);
+    const values: string[] = [];
+    const { id, stop } = supervisor.listen((event, value) => {
+      if (event === 'process') return void values.push(value);
+      stop();
+      resolve(values);
+    });
+    supervisor.send(request(id));
+  });
+}
+
+function deferred<T>(): { promise: Promise<T>; resolve(value: T): void; reject(reason: unknown): void } {
+  let resolve!: (value: T) => void;
+  let reject!: (reason: unknown) => void;
+  const promise = new Promise<T>((...settle) => ([resolve, reject] = settle));
+  promise.catch(() => {});
+  return { promise, resolve, reject };
+}

@@ -1,0 +1,90 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Environment, Task } from '../task/task.ts';
+import { makeTempFolder, removeFolder } from '../workspace/temp-folder.ts';
+import type { Tree } from '../workspace/tree.ts';
+import { treeVolumes, type Volume } from '../workspace/volumes.ts';
+import { type Backend, type Box, type Plan, RUNTIME } from './backend.ts';
+import { bubblewrapBackend } from './bubblewrap.ts';
+import { withheldVariables } from './environment.ts';
+import { forwardPorts, offerPorts } from './ports.ts';
+import type { Sandbox, Sandboxes } from './sandbox.ts';
+import { supervisedSandbox } from './supervised-sandbox.ts';
+
+/** `hide` holds absolute paths. Nothing is started or written until the first sandbox opens. */
+export async function createSandboxes(task: Task, tree: Tree, env: Environment, hide: string[]): Promise<Sandboxes> {
+  const forwardsPorts = task.ports.length > 0 && !task.network && task.sandbox !== 'none';
+  /** What `dispose` must undo, in the order in which it was done. */
+  const undo: (() => void | Promise<void>)[] = [];
+  const starting = new Set<Promise<unknown>>();
+  let prepared: Promise<{ backend: Backend; folder: string }> | undefined;
+  let isDisposed = false;
+  let count = 0;
+
+  async function prepare(): Promise<{ backend: Backend; folder: string }> {
+    const { path: folder, remove } = makeTempFolder(tree.root, env);
+    undo.push(remove);
+    const volumes: Volume[] = await treeVolumes(tree, env, folder);
+    if (forwardsPorts) {
+      undo.push(await offerPorts(task.ports, join(folder, 'ports')));
+      volumes.push({ kind: 'read-only', path: `${RUNTIME}/ports`, source: join(folder, 'ports') });
+    }
+    return { backend: await backendFor({ task, tree, env, hide, volumes, folder }), folder };
+  }
+
+  async function start(forSetup: boolean): Promise<{ sandbox: Sandbox; box: Box }> {
+    if (isDisposed) throw new Error('The task has ended.');
+    const { backend, folder: parent } = await (prepared ??= prepare());
+    const folder = join(parent, `sandbox-${count++}`);
+    mkdirSync(folder);
+    const box = await backend(folder, forSetup);
+    let closed: Promise<void> | undefined;
+    // What `setup` wrote is the base of the later copies, and goes with the task's folder.
+    const close = (): Promise<void> =>
+      (closed ??= box.stop().then(() => (forSetup ? undefined : removeFolder(folder))));
+    undo.push(close);
+    const sandbox = supervisedSandbox(box, task.workdir, close);
+    if (forwardsPorts && !forSetup) {
+      await forwardPorts(sandbox, task.ports, task.sandbox === 'bubblewrap' ? process.execPath : 'node');
+    }
+    return { sandbox, box };
+  }
+
+  function tracked<T>(promise: Promise<T>): Promise<T> {
+    starting.add(promise);
+    return promise.finally(() => starting.delete(promise));
+  }
+
+  return {
+    facts: factsOf(task),
+    withheld: { variables: withheldVariables(task, env), files: [...tree.credentials] },
+    async setUp(run) {
+      const { sandbox, box } = await tracked(start(true));
+      try {
+        await run(sandbox);
+        await box.keep();
+      } finally {
+        await sandbox.close();
+      }
+    },
+    open: async () => (await tracked(start(false))).sandbox,
+    async dispose() {
+      isDisposed = true;
+      await Promise.allSettled(starting);
+      for (const step of undo.splice(0).reverse()) await step();
+    },
+  };
+}
+
+async function backendFor(plan: Plan): Promise<Backend> {
+  return bubblewrapBackend(plan);
+}
+
+function factsOf({ sandbox, network, ports }: Task): string {
+  if (sandbox === 'none') {
+    return "There is no sandbox. Commands run in a private copy of the project, but can reach the user's files, processes and network.";
+  }
+  const forwarded = ports.length > 0 ? `, but for the host's loopback ports ${ports.join(', ')}` : '';
+  const reach = network ? "They share the host's network." : `There is no network${forwarded}.`;
+  return `Commands run in a sandbox, on a throwaway copy of the project. They cannot see the user's other files, credentials or processes. ${reach}`;
+}

@@ -1,0 +1,64 @@
+import { resolve } from 'node:path';
+import type { Box } from './backend.ts';
+import { startJob } from './job.ts';
+import { quote } from './quote.ts';
+import type { Job, Sandbox, SpawnOptions } from './sandbox.ts';
+import { SYSTEM_PATH } from './supervisor-script.ts';
+
+const MAX_READ_BYTES = 64 * 1024 * 1024;
+
+const READ = `[ -e "$file" ] || exit 2; [ -d "$file" ] && exit 21; [ -f "$file" ] || exit 22; exec head -c "$limit" "$file"`;
+const WRITE = `[ -d "$file" ] && exit 21; [ -e "$file" ] && [ ! -f "$file" ] && exit 22
+[ -d "\${file%/*}/" ] || mkdir -p "\${file%/*}" || exit 1
+if [ -e "$file" ] && [ ! -w "$file" ]; then chmod u+w "$file" && cat >"$file" && chmod u-w "$file"; else cat >"$file"; fi`;
+const FAILURES: Record<number, [code: string, text: string]> = {
+  2: ['ENOENT', 'does not exist'],
+  21: ['EISDIR', 'is a folder'],
+  22: ['EINVAL', 'is not a regular file'],
+};
+
+/** Files are read and written by jobs, so that a link leads no further for the runner than it does for a command. */
+export function supervisedSandbox(box: Box, workdir: string, close: () => Promise<void>): Sandbox {
+  const { root, scratch, env, supervisor, pipes } = box;
+
+  function spawn(command: string, options: SpawnOptions = {}): Job {
+    const variables = Object.entries({ ...env, ...options.env }).map(([name, value]) => `${name}=${value}`);
+    const cwd = resolve(root, options.cwd ?? workdir);
+    const script = `cd ${quote(cwd)} || exit 127; export ${quote(...variables)}; exec -a bash "$shell" --norc -c ${quote(command)}`;
+    const refusal = `echo 'A command, its folder and its variables cannot contain a NUL character.' >&2; exit 126`;
+    return startJob(supervisor, pipes, script.includes('\0') ? refusal : script, options);
+  }
+
+  async function onFile(path: string, script: string, input?: Uint8Array): Promise<Buffer> {
+    if (path.includes('\0')) throw new Error('A path cannot contain a NUL character.');
+    const output: Buffer[] = [];
+    let errors = '';
+    const prelude = `PATH=${SYSTEM_PATH}:$PATH file=${quote(resolve(root, path))}`;
+    const { code } = await startJob(supervisor, { ...pipes, graceMs: 5000 }, `${prelude}; ${script}`, {
+      input,
+      timeout: 60_000,
+      onStdout: (chunk) => output.push(chunk),
+      onStderr: (chunk) => (errors += chunk),
+    }).exited;
+    if (code === 0) return Buffer.concat(output);
+    const cause = errors.trim().split(': ').at(-1) || `exit code ${code}`;
+    const [name, text] = FAILURES[code] ?? ['EIO', `cannot be ${input ? 'written' : 'read'}: ${cause}`];
+    throw Object.assign(new Error(`${path} ${text}.`), { code: name });
+  }
+
+  return {
+    root,
+    scratch,
+    env,
+    spawn,
+    async read(path, maxBytes = MAX_READ_BYTES) {
+      const limit = Math.floor(Math.min(maxBytes, 2 ** 31));
+      const content = await onFile(path, `limit=${limit + 1}; ${READ}`);
+      if (content.length <= limit) return content;
+      throw Object.assign(new Error(`${path} is larger than ${limit} bytes.`), { code: 'EFBIG' });
+    },
+    write: async (path, content) => void (await onFile(path, WRITE, Buffer.from(content))),
+    touched: box.touched,
+    close,
+  };
+}

@@ -1,0 +1,92 @@
+import { createHash } from 'node:crypto';
+import { createReadStream, readFileSync, readlinkSync } from 'node:fs';
+import { basename, dirname, join, normalize, relative } from 'node:path';
+import type { Environment, Task } from '../task/task.ts';
+import { type Git, hostGit } from './git.ts';
+import { changesSince } from './host-changes.ts';
+import { isWithin, lineage, realPath } from './paths.ts';
+import { ignoredPaths, listFiles, trackedAmong } from './repositories.ts';
+import { type Survey, surveyTree } from './survey.ts';
+import type { Tree } from './tree.ts';
+import { statsOf } from './walk.ts';
+
+const MAX_READ_BYTES = 64 * 1024 * 1024;
+
+/** `hide` holds absolute paths; those outside the tree are left to the sandbox. */
+export async function openTree(task: Task, { hide, env }: { hide: string[]; env: Environment }): Promise<Tree> {
+  const { root } = task;
+  const openedAt = Date.now() + 1;
+  const gitIn = (folder: string): Git => hostGit(join(root, folder), env);
+  const ours = new Set(hide.flatMap((path) => namesInTree(root, path)));
+  const [head, survey] = await Promise.all([
+    statsOf(join(root, '.git')) && gitIn('')(['rev-parse', '--verify', '--quiet', 'HEAD']),
+    surveyTree(root, ours),
+  ]);
+  const credentials = await withheldCredentials(task, survey, gitIn);
+  const hidden = new Set([...ours, ...credentials]);
+  const isHidden = (path: string): boolean => lineage(normalize(path)).some((each) => hidden.has(each));
+
+  let listing: Promise<string[]> | undefined;
+  const files = (): Promise<string[]> =>
+    (listing ??= listFiles(survey, gitIn).then((paths) => paths.filter((path) => !isHidden(path))));
+
+  return {
+    root,
+    head: head?.trim(),
+    hidden: [...hidden],
+    credentials,
+    repositories: survey.repositories,
+    virtualenvs: survey.virtualenvs,
+    isHidden,
+    files,
+    async read(path, maxBytes = MAX_READ_BYTES) {
+      const file = join(root, path);
+      const stats = statsOf(file);
+      if (!stats?.isFile() || stats.size > maxBytes) return undefined;
+      const real = realPath(file);
+      if (!isWithin(root, real) || isHidden(path) || isHidden(relative(root, real))) return undefined;
+      if (relative(root, real).split('/').includes('.git')) return undefined;
+      try {
+        return readFileSync(real);
+      } catch {
+        return undefined;
+      }
+    },
+    ignored: (paths) => ignoredPaths(root, paths, survey, gitIn),
+    git: async (args) => (survey.repositories.includes('') ? gitIn('')(args) : undefined),
+    fingerprint: async () => fingerprintOf(root, await files()),
+    changedSinceOpened: () => changesSince(root, openedAt, survey, (path) => hidden.has(path)),
+  };
+}
+
+/** A link is hidden along with what it leads to. The root itself cannot be hidden. */
+function namesInTree(root: string, path: string): string[] {
+  const names = [realPath(path), join(realPath(dirname(path)), basename(path))];
+  return names.filter((name) => name !== root && isWithin(root, name)).map((name) => relative(root, name));
+}
+
+async function withheldCredentials(task: Task, survey: Survey, gitIn: (folder: string) => Git): Promise<string[]> {
+  let candidates = survey.credentials;
+  if (candidates.length > 0 && task.passFiles.length > 0) {
+    const { default: picomatch } = await import('picomatch');
+    const patterns = task.passFiles.map((pattern) => join(task.workdir, pattern).replace(/\/$/, ''));
+    const isPassed = picomatch(patterns, { dot: true });
+    candidates = candidates.filter((path) => !lineage(path).some((each) => isPassed(each)));
+  }
+  const tracked = await trackedAmong(candidates, survey, gitIn);
+  return candidates.filter((path) => !tracked.has(path)).sort();
+}
+
+async function fingerprintOf(root: string, files: readonly string[]): Promise<string> {
+  const hash = createHash('sha256');
+  for (const path of files) {
+    const file = join(root, path);
+    const stats = statsOf(file);
+    if (stats?.isSymbolicLink()) hash.update(`${path}\0link\0${readlinkSync(file)}\0`);
+    if (!stats?.isFile()) continue;
+    hash.update(`${path}\0${stats.mode & 0o100}\0${stats.size}\0`);
+    if (stats.size < 1024 * 1024) hash.update(readFileSync(file));
+    else for await (const chunk of createReadStream(file)) hash.update(chunk);
+  }
+  return hash.digest('hex');
+}

@@ -1,0 +1,58 @@
+import { type Dirent, readdirSync } from 'node:fs';
+import { DELETED, stampOf } from './copier.ts';
+import { childPath, entriesOf, statsOf, walk } from './walk.ts';
+
+interface Overlay {
+  upper: string;
+  /** From the bottom up. */
+  layers: readonly string[];
+  /** Paths that some layer has, and that the sandbox never saw. */
+  absent: ReadonlySet<string>;
+  view: string;
+}
+
+/**
+ * Whatever was written is in the upper layer. Deletions are marked there in ways that Node cannot read, so they are
+ * found by comparing each folder of the upper layer with what the sandbox sees. Only names and times are read.
+ */
+export async function overlayChanges({ upper, layers, absent, view }: Overlay): Promise<Map<string, string>> {
+  const changes = new Map<string, string>();
+  const matters = (path: string, { name }: Dirent): boolean => name !== '.git' && !absent.has(path);
+
+  /** For each folder met so far, the layers in which it is a real folder, and no link. */
+  const holders = new Map([['', layers]]);
+  const entriesBefore = (folder: string): Dirent[] => {
+    const entries = new Map<string, Dirent>();
+    for (const layer of holders.get(folder) ?? []) {
+      for (const entry of entriesOf(`${layer}/${folder}`)) {
+        const path = childPath(folder, entry.name);
+        if (entry.isDirectory()) holders.set(path, [...new Set([...(holders.get(path) ?? []), layer])]);
+        if (entry.isCharacterDevice()) entries.delete(entry.name);
+        else if (matters(path, entry)) entries.set(entry.name, entry);
+      }
+    }
+    return [...entries.values()];
+  };
+  const markDeleted = (path: string, entry: Dirent): void => {
+    if (!entry.isDirectory()) changes.set(path, DELETED);
+    else for (const child of entriesBefore(path)) markDeleted(childPath(path, child.name), child);
+  };
+
+  // If the sandbox has ended, fail here, and do not take everything for deleted.
+  readdirSync(view);
+  await walk(upper, (folder, entries) => {
+    const before = entriesBefore(folder);
+    const now = new Map(entriesOf(`${view}/${folder}`).map((entry) => [entry.name, entry.isDirectory()]));
+    for (const entry of before) {
+      if (now.get(entry.name) !== entry.isDirectory()) markDeleted(childPath(folder, entry.name), entry);
+    }
+    const written = entries.filter(({ name }) => name !== '.git');
+    for (const entry of written.filter((each) => each.isFile() || each.isSymbolicLink())) {
+      const path = childPath(folder, entry.name);
+      const stats = statsOf(`${upper}/${path}`);
+      changes.set(path, stats ? stampOf(stats) : 'unreadable');
+    }
+    return written;
+  });
+  return changes;
+}

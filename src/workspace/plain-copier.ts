@@ -1,0 +1,101 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { type Copier, DELETED, type Mount, stampOf } from './copier.ts';
+import { type Mask, writeMaskFiles } from './mask.ts';
+import { lineage } from './paths.ts';
+import type { Volume } from './volumes.ts';
+import { childPath, entriesOf, statsOf, walk } from './walk.ts';
+
+const NAMES_PER_COMMAND = 500;
+
+/** Adjusts fresh copies before they count as clean. It gets each copy's folder, and the folder that it came from. */
+export type Adjust = (copies: { volume: Volume; from: string | undefined; to: string }[]) => Promise<void>;
+
+/** Real copies, for where overlays do not work. Caches and toolchains are too large to copy, and stay read-only. */
+export function plainCopier(volumes: readonly Volume[], adjust?: Adjust): Copier {
+  let bases = volumes;
+  return async (folder) => {
+    const placeOf = (index: number): string => join(folder, `copy-${index}`);
+    const isCopied = ({ kind }: Volume): boolean => kind === 'tree' || kind === 'private';
+    const copies = [];
+    for (const [index, volume] of bases.entries()) {
+      if (!isCopied(volume)) continue;
+      const { source, mask = new Map() } = volume;
+      mkdirSync(placeOf(index));
+      if (source) await copyExcept(mask, source, placeOf(index));
+      writeMaskFiles(mask, placeOf(index));
+      copies.push({ volume, from: source, to: placeOf(index) });
+    }
+    await adjust?.(copies);
+    const tree = placeOf(bases.findIndex(({ kind }) => kind === 'tree'));
+    const clean = await stampsIn(tree);
+    return {
+      mounts: bases.map((volume, index): Mount => {
+        if (isCopied(volume)) return { kind: 'writable', path: volume.path, source: placeOf(index) };
+        return { kind: 'read-only', path: volume.path, source: volume.source! };
+      }),
+      async touched() {
+        const now = await stampsIn(tree);
+        const changes = new Map([...now].filter(([path, stamp]) => clean.get(path) !== stamp));
+        for (const path of clean.keys()) if (!now.has(path)) changes.set(path, DELETED);
+        return changes;
+      },
+      async keep() {
+        bases = bases.map((each, index) =>
+          isCopied(each) ? { ...each, source: placeOf(index), mask: undefined } : each,
+        );
+      },
+    };
+  };
+}
+
+/** Masked paths are never copied, not even for a moment. `cp` takes each folder that holds none of them whole. */
+async function copyExcept(mask: Mask, source: string, target: string): Promise<void> {
+  const mixed = new Set([...mask.keys()].flatMap((path) => lineage(dirname(path))));
+  const copyFolder = async (folder: string): Promise<void> => {
+    const whole: string[] = [];
+    for (const entry of entriesOf(join(source, folder))) {
+      const path = childPath(folder, entry.name);
+      if (mask.has(path) || entry.isSocket()) continue;
+      if (!mixed.has(path)) whole.push(join(source, path));
+      // A link on the way to a masked file is left out, since writing that file would go through it.
+      else if (entry.isDirectory()) {
+        mkdirSync(join(target, path));
+        await copyFolder(path);
+      }
+    }
+    while (whole.length > 0) await copyInto(whole.splice(0, NAMES_PER_COMMAND), join(target, folder));
+  };
+  await copyFolder('');
+}
+
+async function copyInto(paths: string[], target: string): Promise<void> {
+  // Times are kept, or build tools would redo everything. Owners are not: the copy is the sandbox's to write.
+  const flags = process.platform === 'linux' ? ['-dR', '--preserve=mode,timestamps', '--reflink=auto'] : ['-pPR'];
+  const { failed, stderr, shortMessage } = await execa('cp', [...flags, ...paths, target], {
+    env: { LC_ALL: 'C' },
+    reject: false,
+  });
+  // What the user cannot read, or deletes meanwhile, is not there for their own tests either.
+  const problem = stderr
+    .split('\n')
+    .find((line) => !/(Permission denied|No such file or directory|socket.*)$/.test(line));
+  if (failed && (problem !== undefined || !existsSync(target))) {
+    throw new Error(`Could not copy the project: ${problem || shortMessage}`);
+  }
+}
+
+async function stampsIn(root: string): Promise<Map<string, string>> {
+  const stamps = new Map<string, string>();
+  await walk(root, (folder, entries) => {
+    const watched = entries.filter(({ name }) => name !== '.git');
+    for (const entry of watched.filter((each) => each.isFile() || each.isSymbolicLink())) {
+      const path = childPath(folder, entry.name);
+      const stats = statsOf(`${root}/${path}`);
+      stamps.set(path, stats ? stampOf(stats) : 'unreadable');
+    }
+    return watched;
+  });
+  return stamps;
+}

@@ -1,0 +1,37 @@
+import { isCredentialFile } from './credentials.ts';
+import { childPath, walk } from './walk.ts';
+
+/** What one pass over the names in a tree finds. It stays out of dependencies, which are most of a large tree. */
+export interface Survey {
+  /** The names in each folder that was entered. */
+  folders: Map<string, string[]>;
+  files: string[];
+  credentials: string[];
+  /** Folders with a `.git` of their own: the root, submodules and nested clones. */
+  repositories: string[];
+  virtualenvs: string[];
+}
+
+const DEPENDENCIES = new Set(['.git', 'node_modules', 'site-packages', '__pycache__']);
+/** Virtualenvs, conda environments and build caches go by any name, and are known by what they hold. */
+const DEPENDENCY_MARKERS = new Set(['pyvenv.cfg', 'conda-meta', 'CACHEDIR.TAG']);
+
+export async function surveyTree(root: string, skipped: ReadonlySet<string>): Promise<Survey> {
+  const survey: Survey = { folders: new Map(), files: [], credentials: [], repositories: [], virtualenvs: [] };
+  await walk(root, (folder, entries) => {
+    const names = entries.map(({ name }) => name);
+    if (names.includes('.git')) survey.repositories.push(folder);
+    if (names.includes('pyvenv.cfg')) survey.virtualenvs.push(folder);
+    if (folder && names.some((name) => DEPENDENCY_MARKERS.has(name))) return [];
+    survey.folders.set(folder, names);
+    return entries.filter((entry) => {
+      const path = childPath(folder, entry.name);
+      if (DEPENDENCIES.has(entry.name) || skipped.has(path)) return false;
+      if (entry.isDirectory()) return true;
+      survey.files.push(path);
+      if (isCredentialFile(path)) survey.credentials.push(path);
+      return false;
+    });
+  });
+  return survey;
+}

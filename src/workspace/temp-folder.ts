@@ -1,0 +1,72 @@
+import { mkdtempSync, readlinkSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import type { Environment } from '../task/task.ts';
+import { isWithin, realPath } from './paths.ts';
+import { entriesOf, statsOf } from './walk.ts';
+
+/** Below this many entries, removing a folder here is faster than starting `rm`. */
+const SMALL = 300;
+
+const sweeps = new Map<string, Promise<unknown>>();
+
+export interface TempFolder {
+  path: string;
+  /** Never rejects. */
+  remove(): Promise<void>;
+}
+
+/** A private folder outside `root`. Its name tells its owner, so that a later run can clean up after a killed one. */
+export function makeTempFolder(root: string, env: Environment): TempFolder {
+  const candidates = [env.TMPDIR || '/tmp', '/tmp', '/var/tmp'].map(realPath);
+  const parent = candidates.find((folder) => !isWithin(root, folder) && statsOf(folder)?.isDirectory());
+  if (!parent) throw new Error(`There is no temporary folder outside ${root}. Set TMPDIR to one.`);
+  const prefix = `agent-run-${pidNamespace()}-`;
+  const path = mkdtempSync(join(parent, `${prefix}${process.pid}-`));
+  if (!sweeps.has(parent)) sweeps.set(parent, sweep(parent, prefix));
+  return { path, remove: async () => void (await Promise.all([removeFolder(path), sweeps.get(parent)])) };
+}
+
+/** Removes whatever a sandbox left, read-only folders included. Never rejects. */
+export async function removeFolder(folder: string): Promise<void> {
+  try {
+    if (isSmall(folder)) return rmSync(folder, { recursive: true, force: true });
+  } catch {
+    // Some folder needs its permissions back.
+  }
+  const script = 'rm -rf "$0" || { chmod -R u+rwx "$0"; rm -rf "$0"; }';
+  await execa('/bin/sh', ['-c', script, folder], { stdio: 'ignore', reject: false });
+}
+
+function isSmall(root: string): boolean {
+  const folders = [root];
+  let count = 0;
+  for (const folder of folders) {
+    const entries = entriesOf(folder);
+    if ((count += entries.length) > SMALL) return false;
+    for (const entry of entries) if (entry.isDirectory()) folders.push(join(folder, entry.name));
+  }
+  return true;
+}
+
+function sweep(parent: string, prefix: string): Promise<unknown> {
+  const abandoned = entriesOf(parent).filter((entry) => {
+    const owner = entry.name.startsWith(prefix) && /^(\d+)-\w{6}$/.exec(entry.name.slice(prefix.length))?.[1];
+    if (!owner || !entry.isDirectory() || isRunning(Number(owner))) return false;
+    return statsOf(join(parent, entry.name))?.uid === process.getuid?.();
+  });
+  return Promise.all(abandoned.map(({ name }) => removeFolder(join(parent, name))));
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
+  }
+}
+
+/** Containers may share a temporary folder, and one's process ids mean nothing in another. */
+function pidNamespace(): string {
+  return statsOf('/proc/self/ns/pid') ? readlinkSync('/proc/self/ns/pid').replace(/\D/g, '') : '0';
+}
