@@ -2,12 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { Capture } from '../../sandbox/capture.ts';
 import type { Exit, Job } from '../../sandbox/sandbox.ts';
-import { formatDuration } from '../../task/duration.ts';
 import { defineTool } from '../define-tool.ts';
 import { locate, revisit, type Place } from '../files/place.ts';
 import type { Tool, ToolOutput, Workbench } from '../tool.ts';
 import { livingPids, type Background, type BackgroundCommand } from './background.ts';
 import { Log } from './log.ts';
+import { shellResult } from './shell-result.ts';
 
 const DEFAULT_DELAY_MS = 300;
 /** Linux takes at most 128 KB in one argument. */
@@ -50,25 +50,19 @@ export function runShellCommand(bench: Workbench, background: Background, termin
     });
     const exit = await (inBackground ? exitWithin(job, delay) : job.exited);
 
-    const entry: BackgroundCommand = { command, job, log, pids: [], takesInput, clean };
-    const pids = await livingPids(entry);
-    if (pids.length > 0) await background.add(entry);
-    if (!exit) job.exited.then(({ code }) => (entry.exitCode = code)).catch(() => {});
+    const entry: BackgroundCommand = { command, job, log, pids: [], takesInput: takesInput && !exit, clean };
+    if (!exit) {
+      entry.pids.push(await job.pid);
+      job.exited.then(({ code }) => (entry.exitCode = code)).catch(() => {});
+    }
+    await livingPids(entry);
+    if (entry.pids.length > 0) await background.add(entry);
 
-    const limit = formatDuration(bench.task.limits.command);
-    const fields = {
-      Command: command,
-      Directory: folder.shown,
-      Stdout: clean(streams.stdout.text()).trimEnd() || '(empty)',
-      Stderr: clean(streams.stderr.text()).trimEnd() || '(empty)',
-      Error: exit?.timedOut ? `Timed out after ${limit} and was killed. Start a server with is_background.` : undefined,
-      'Exit Code': exit?.code ?? '(still running)',
-      'Background PIDs': pids.join(', ') || undefined,
-    };
+    const [stdout, stderr] = [clean(streams.stdout.text()), clean(streams.stderr.text())];
     // From here on only the log grows.
     streams = undefined;
-    const lines = Object.entries(fields).flatMap(([name, value]) => (value === undefined ? [] : `${name}: ${value}`));
-    return { text: lines.join('\n'), isError: exit?.timedOut };
+    const text = shellResult(bench, { command, directory: folder.shown, stdout, stderr, exit, pids: entry.pids });
+    return { text, isError: exit?.timedOut };
   }
 
   return defineTool({
