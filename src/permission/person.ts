@@ -1,0 +1,31 @@
+import type { PermissionMode } from '../task/task.ts';
+
+export interface PendingCall {
+  tool: string;
+  /** The command, the paths or the arguments. Two calls are the same call when tool and subject are. */
+  subject: string;
+  /** Further arguments to show, such as the text of an edit. */
+  args: Record<string, unknown>;
+  /** Why the rules and the classifier left it open. */
+  reason: string;
+  /** The allow rules that would have settled it, where some would. */
+  rules?: string[];
+}
+
+export interface Approval {
+  allowed: boolean;
+  /** The task goes on in this mode. */
+  mode: PermissionMode;
+}
+
+/** Someone at the terminal. Both methods reject with the signal's reason when it ends the wait. */
+export interface Person {
+  /** One question for all the open calls of a turn. */
+  approve(request: {
+    task: string;
+    mode: PermissionMode;
+    calls: PendingCall[];
+    signal?: AbortSignal;
+  }): Promise<Approval>;
+  answer(task: string, question: string, signal?: AbortSignal): Promise<string>;
+}

@@ -1,0 +1,51 @@
+import path from 'node:path';
+import picomatch from 'picomatch';
+import { parseRule, parseToolRule, type Rule } from '../task/rule.ts';
+import type { PermissionMode, Task } from '../task/task.ts';
+import { isCredentialFile } from '../workspace/credentials.ts';
+import { asHome, isInside, place } from './paths.ts';
+
+/** A task's permissions, in the form that the rules need. */
+export interface Policy {
+  mode: PermissionMode;
+  /** As commands see it. */
+  root: string;
+  workdir: string;
+  test: string;
+  allow: Rule[];
+  deny: Rule[];
+  /** When present, no other tool is available. */
+  core?: Rule[];
+  /** Takes an absolute path. */
+  isSecret(file: string): boolean;
+  /** Takes a path relative to the root, and says why it may not be changed. */
+  protection(file: string): string | undefined;
+}
+
+export function policyOf(task: Task, root: string, protection: Policy['protection']): Policy {
+  const { permissions, tools, workdir, passFiles } = task;
+  const core = tools.core?.map(parseToolRule);
+  const passed = passFiles.map((glob) => path.join(workdir, glob));
+  return {
+    mode: permissions.mode,
+    root,
+    workdir,
+    test: task.test,
+    allow: [...permissions.allow.map(parseRule), ...(core ?? [])],
+    deny: [...permissions.deny.map(parseRule), ...tools.exclude.map(parseToolRule)],
+    core,
+    protection,
+    isSecret(file) {
+      const placed = place(root, file);
+      // A folder such as ~/.ssh is as secret as any file in it.
+      if (!isInside(placed)) return isCredentialFile(asHome(file)) || isCredentialFile(`${asHome(file)}/file`);
+      const relative = placed.slice(2);
+      return isCredentialFile(relative) && !(passed.length > 0 && picomatch.isMatch(relative, passed, { dot: true }));
+    },
+  };
+}
+
+/** Whether `rule` is about `tool`, or about some of its commands. */
+export function concerns(rule: Rule, tool: string): boolean {
+  return rule.tool.endsWith('*') ? tool.startsWith(rule.tool.slice(0, -1)) : rule.tool === tool;
+}

@@ -1,0 +1,80 @@
+import path from 'node:path';
+import { SHELL_TOOL } from '../task/tool-names.ts';
+import type { Effect } from '../tools/tool.ts';
+import { isInside, place } from './paths.ts';
+import { concerns, type Policy } from './policy.ts';
+import type { Ruling } from './ruling.ts';
+import { MODES, sensitivityOf } from './sensitivity.ts';
+
+/** The bash parser is loaded only once a command needs it. */
+const loadBash = (): Promise<typeof import('./bash/judge-line.ts')> => import('./bash/judge-line.ts');
+
+/** Guards, deny rules, allow rules, the mode: the first answer wins. */
+export async function applyRules(effect: Effect, policy: Policy): Promise<Ruling> {
+  const refused = (await guard(effect, policy)) ?? refuseTool(effect.tool, policy);
+  if (refused) return refused;
+  if (effect.kind === 'shell') return ruleOnCommand(effect.command, effect.directory, policy);
+  const rule = policy.allow.find((rule) => !rule.words && concerns(rule, effect.tool));
+  if (rule) return { decision: 'allow', stage: 'allow-rule', reason: `The allow rule "${rule.text}" covers it.` };
+  const open: Ruling = {
+    decision: 'ask',
+    stage: 'mode',
+    reason: `No rule allows ${effect.tool}.`,
+    rules: [effect.tool],
+  };
+  return applyMode(open, effect.tool, policy);
+}
+
+/** Why no call of this tool is allowed, if none is. */
+export function refuseTool(tool: string, { deny, core }: Policy): Ruling | undefined {
+  const rule = deny.find((rule) => !rule.words && concerns(rule, tool));
+  if (rule) return { decision: 'deny', stage: 'deny-rule', reason: `The deny rule "${rule.text}" forbids it.` };
+  // Without give_up, a model that is stuck could only go on spending.
+  if (!core || tool === 'give_up' || core.some((rule) => concerns(rule, tool))) return undefined;
+  return { decision: 'deny', stage: 'deny-rule', reason: `tools.core does not list ${tool}.`, rules: [tool] };
+}
+
+async function ruleOnCommand(command: string, directory: string, policy: Policy): Promise<Ruling> {
+  const { judgeLine } = await loadBash();
+  const ruling = judgeLine(command, directory, policy);
+  const settle = <Some extends Ruling>(open: Some): Some => {
+    if (open.decision !== 'ask') return open;
+    // With tools.core, the commands that rules name are the only ones there are.
+    if (policy.core)
+      return {
+        ...open,
+        decision: 'deny',
+        stage: 'deny-rule',
+        reason: `${open.reason} tools.core limits the shell to the commands that it lists.`,
+      };
+    return { ...open, ...applyMode(open, SHELL_TOOL, policy) };
+  };
+  return { ...settle(ruling), parts: ruling.parts?.map(settle) };
+}
+
+function applyMode(open: Ruling, tool: string, { mode }: Policy): Ruling {
+  const judge = MODES[mode][sensitivityOf(tool)];
+  if (judge === 'allowed')
+    return { decision: 'allow', stage: 'mode', reason: `Mode ${mode} allows ${tool}.`, rules: undefined };
+  return { ...open, stage: judge };
+}
+
+async function guard(effect: Effect, policy: Policy): Promise<Ruling | undefined> {
+  if (effect.kind === 'shell') return undefined;
+  if (effect.kind === 'other') {
+    const { input } = effect.args;
+    return effect.tool === 'send_background_input' && typeof input === 'string'
+      ? (await loadBash()).judgeInput(input, policy)
+      : undefined;
+  }
+  const reason = effect.paths.map((file) => guardFile(file, effect.kind !== 'read', policy)).find(Boolean);
+  return reason ? { decision: 'deny', stage: 'guard', reason } : undefined;
+}
+
+function guardFile(given: string, changes: boolean, { root, isSecret, protection }: Policy): string | undefined {
+  const file = path.resolve(root, given);
+  if (!isInside(place(root, file))) return `${given} is outside the workspace.`;
+  if (isSecret(file)) return `${given} is a credential file.`;
+  const why = changes && protection(path.relative(root, file));
+  return why ? `${given} is protected: ${why.replace(/\.$/, '')}.` : undefined;
+}
