@@ -11,11 +11,20 @@ export interface TestCase {
   line?: number;
   /** Of a failure: the assertion, the values and the stack. */
   message?: string;
+  /** The runner, the file or package, the enclosing groups and the test, less what varies from run to run. */
+  path: string[];
+  /**
+   * Absent for an ordinary test. An `assertion` is one of several in a test, and its name may change with the outcome.
+   * A `made-up` failure stands for whatever lies under its `path`: a file that did not load, a hook, a broken plan.
+   */
+  kind?: 'assertion' | 'made-up';
 }
 
 export interface SuiteRun {
   /** Undefined when no runner was recognised, so that there is only the exit code. */
   tests: TestCase[] | undefined;
+  /** The paths of groups that ran to their end and hold nothing to test, such as a Go package with no test files. */
+  idle?: string[][];
   exitCode: number;
   timedOut: boolean;
   /** Only some of the tests ran. */

@@ -1,0 +1,59 @@
+import { stripVTControlCharacters } from 'node:util';
+import { clip } from '../sandbox/capture.ts';
+import { failing, type SuiteRun, type TestCase } from './suite-run.ts';
+
+const MIN_FAILURE_CHARS = 1200;
+
+/** Stack frames inside Node, a dependency, a test framework or a standard library. */
+const FOREIGN_FRAME = new RegExp(
+  [
+    /^\s*at (.* \(|async )?(node:|<anonymous>|index \d)/,
+    /^\s*(at|❯) .*node_modules\//,
+    /^\s*at (java\.base|jdk|sun|junit|org\.(junit|opentest4j|testng|apache\.maven))[./]/,
+    /^\s*File "(<frozen .*>|.*\/(unittest|_pytest|pluggy|importlib)\/\w+\.py)", line/,
+    /^(testing\.|created by testing\.|\t.*\/src\/(testing|runtime)\/)/,
+    /^note: run with `RUST_BACKTRACE/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+);
+const PASSING = /^\s*(ok \d|[✔✓√] |--- PASS|=== (RUN|PAUSE|CONT|NAME)|PASS\b|ok {2}\t)|\.\.\. ok$| PASSED\b/;
+
+/** What failed and why, for the model: no passing tests and no frames of the runner. */
+export function failureText(run: SuiteRun, maxChars: number): string {
+  const failures = failing(run);
+  const ending = run.timedOut ? 'The test command timed out.' : `The test command exited with code ${run.exitCode}.`;
+  const output = (room: number): string => clip(without(stripVTControlCharacters(run.output), PASSING), room);
+  if (failures.length === 0) return clip(`${ending}\n\n${output(Math.max(0, maxChars - ending.length - 2))}`, maxChars);
+
+  const heading = `${run.timedOut ? `${ending} ` : ''}${failures.length} of ${run.tests?.length} tests failed.`;
+  const needsOutput = run.timedOut || failures.every(({ message }) => !message);
+  const tail = needsOutput ? `\n\nOutput:\n${output(Math.floor(maxChars / 3))}` : '';
+  return clip(`${heading}\n\n${describeAll(failures, maxChars - heading.length - tail.length - 2)}${tail}`, maxChars);
+}
+
+/** Gives as many failures in full as fit, and names the rest. A message that repeats is given once. */
+function describeAll(failures: TestCase[], maxChars: number): string {
+  const forDetails = maxChars * 0.85;
+  const share = Math.floor(Math.max(forDetails / failures.length, Math.min(forDetails / 2, MIN_FAILURE_CHARS)));
+  const seen = new Set<string>();
+  let text = '';
+  for (const [index, { name, file, line, message = '' }] of failures.entries()) {
+    const title = `FAIL ${name}${file && file !== name ? ` (${file}${line ? `:${line}` : ''})` : ''}\n`;
+    const details = seen.has(message) ? '(the same error as above)' : clip(without(message), share);
+    const entry = message && text.length + details.length <= forDetails ? `${title}${details}\n\n` : title;
+    if (text.length + entry.length > maxChars - 30) return `${text}... and ${failures.length - index} more`;
+    seen.add(message);
+    text += entry;
+  }
+  return text.trimEnd();
+}
+
+function without(text: string, noise?: RegExp): string {
+  const isNoise = (start: string): boolean => FOREIGN_FRAME.test(start) || Boolean(noise?.test(start));
+  return text
+    .split('\n')
+    .filter((line) => !isNoise(line.slice(0, 400)))
+    .join('\n')
+    .trim();
+}

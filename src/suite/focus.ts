@@ -1,0 +1,32 @@
+import { failing, type SuiteRun, type TestCase } from './suite-run.ts';
+
+/** The files that tell the probes what to run, by name. */
+export type Focus = Partial<Record<'focus.json' | 'focus.go' | 'focus.cargo', string>>;
+
+const BY_FILE = ['node:test', 'tape', 'mocha', 'jest', 'vitest', 'pytest', 'unittest'];
+/** Keeps the command lines short. */
+const MAX_ITEMS = 200;
+
+/** What to run to see the failures of `run` again; undefined when that is everything, or cannot be said. */
+export function focusOn(run: SuiteRun, root: string): Focus | undefined {
+  const failures = failing(run);
+  const wanted = new Set(failures.map(itemOf));
+  if (wanted.size === 0 || wanted.size > MAX_ITEMS || wanted.has(undefined)) return undefined;
+  if (!run.focused && run.tests?.every((test) => wanted.has(itemOf(test)))) return undefined;
+
+  const items = (runners: string[]): string[] => [
+    ...new Set(failures.filter(({ path }) => runners.includes(path[0]!)).map((test) => itemOf(test)!)),
+  ];
+  const [files, go, cargo] = [items(BY_FILE), items(['go']), items(['cargo'])];
+  return {
+    ...(files.length > 0 && { 'focus.json': JSON.stringify(files.map((file) => `${root}/${file}`)) }),
+    ...(go.length > 0 && { 'focus.go': `^(${go.join('|')})$` }),
+    ...(cargo.length > 0 && { 'focus.cargo': cargo.join(' ') }),
+  };
+}
+
+/** Go and Cargo select by a test's name, and the others by its file. */
+function itemOf({ path: [runner = '', group, name], file }: TestCase): string | undefined {
+  if (BY_FILE.includes(runner)) return group === undefined ? undefined : file;
+  return (runner === 'go' || runner === 'cargo') && name && /^[\w:]+$/.test(name) ? name : undefined;
+}

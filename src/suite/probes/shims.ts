@@ -1,0 +1,32 @@
+import { quote } from '../../sandbox/quote.ts';
+import { CARGO_SHIM } from '../runners/cargo.ts';
+import { GO_SHIM } from '../runners/go.ts';
+
+/** Scripts often set NODE_OPTIONS or PYTHONPATH outright, which would drop the probe; these put it back. */
+const NODE_SHIM = `
+case $NODE_OPTIONS in *"$folder"*) ;; *) [ -z "$AGENT_RUN_WATCH" ] || export NODE_OPTIONS="--require \\"$folder/probe.cjs\\" $NODE_OPTIONS" ;; esac
+exec "$real" "$@"`;
+const PYTHON_SHIM = `
+case $PYTHONPATH in *"$folder"*) ;; *) [ -z "$AGENT_RUN_WATCH" ] || export PYTHONPATH="$folder\${PYTHONPATH:+:$PYTHONPATH}" ;; esac
+exec "$real" "$@"`;
+
+/** A version manager may look its program up on PATH again, and must not find the shim for ever. */
+const ONCE = `[ "$AGENT_RUN_SHIM" = "$$ $0" ] && PATH=$path; export AGENT_RUN_SHIM="$$ $0"`;
+
+const SHIMS = [
+  { names: 'node', shell: '/bin/sh', body: NODE_SHIM },
+  { names: 'python python3 pytest', shell: '/bin/sh', body: PYTHON_SHIM },
+  { names: 'go', shell: '$BASH', body: GO_SHIM },
+  { names: 'cargo', shell: '$BASH', body: CARGO_SHIM },
+];
+
+/** Bash that writes a shim into `$folder/bin` for each of these programs that is installed. */
+export function writeShims(): string {
+  const loops = SHIMS.map(
+    ({ names, shell, body }) => `for name in ${names}; do
+      hash "$name" 2>/dev/null || continue
+      printf '#!%s\\nreal=%q folder=%q path=%q\\n%s\\n' "${shell}" "\${BASH_CMDS[$name]}" "$folder" "$PATH" ${quote(ONCE + body)} >"$folder/bin/$name"
+    done`,
+  );
+  return [...loops, 'chmod -R +x "$folder/bin"'].join('\n');
+}

@@ -1,0 +1,65 @@
+import { clip } from '../sandbox/capture.ts';
+import { runCommand } from '../sandbox/run-command.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { Task } from '../task/task.ts';
+import { collectReports } from './collect.ts';
+import { focusOn, type Focus } from './focus.ts';
+import { installProbes } from './probes/install.ts';
+import { mavenRanNoTests } from './runners/maven.ts';
+import { readTap, tapStreams } from './runners/tap.ts';
+import { failing, isRed, type SuiteRun } from './suite-run.ts';
+import { Tally } from './tally.ts';
+
+const MAX_TAP_BYTES = 16_000_000;
+
+export interface SuiteOptions {
+  signal?: AbortSignal;
+  /** Run just what failed in this run, where the runner allows it. */
+  only?: SuiteRun;
+}
+
+/** Runs the task's test command as it is written, and reads what each test did. */
+export async function runSuite(sandbox: Sandbox, task: Task, { signal, only }: SuiteOptions = {}): Promise<SuiteRun> {
+  const run = await runOnce(sandbox, task, only && focusOn(only, sandbox.root), signal);
+  // A focused run says nothing if it found no test, or failed with none to blame, as under a coverage threshold.
+  const isMute = run.focused && !run.timedOut && (isRed(run) ? failing(run).length === 0 : !run.tests?.length);
+  return isMute ? runOnce(sandbox, task, undefined, signal) : run;
+}
+
+async function runOnce(sandbox: Sandbox, task: Task, focus?: Focus, signal?: AbortSignal): Promise<SuiteRun> {
+  const { folder, env } = await installProbes(sandbox, task, focus, signal);
+  const printed: Buffer[] = [];
+  let printedBytes = 0;
+  const { code, timedOut, output, stderr, ms } = await runCommand(sandbox, task.test, {
+    env,
+    signal,
+    timeout: task.limits.command,
+    onStdout(chunk) {
+      printedBytes += chunk.length;
+      if (printedBytes <= MAX_TAP_BYTES) printed.push(chunk);
+      else printed.length = 0;
+    },
+  });
+
+  const tally = new Tally(sandbox.root, task.workdir);
+  await collectReports(sandbox, task, tally, { folder, errors: clip(stderr, 6000), signal });
+  await readPrintedTap(Buffer.concat(printed).toString(), tally);
+
+  const expected = tally.runners.size > 0 || task.results.length > 0 || mavenRanNoTests(task.test, output);
+  if (expected && tally.tests.length === 0 && (code !== 0 || timedOut) && !tally.focused) {
+    tally.madeUp([], 'The suite failed before any test ran', { message: output });
+  }
+  const tests = expected ? tally.tests : undefined;
+  return { tests, idle: tally.idle, exitCode: code, timedOut, focused: tally.focused, output, ms };
+}
+
+/** Test code can print too, so printed TAP counts only when it is not the echo of a runner that has reported. */
+async function readPrintedTap(stdout: string, tally: Tally): Promise<void> {
+  const echoes13 = ['node:test', 'tape', 'mocha', 'vitest'].some((runner) => tally.runners.has(runner));
+  const echoes14 = tally.runners.has('tap');
+  const hasJunit = tally.runners.has('junit');
+  for (const stream of tapStreams(stdout)) {
+    const isEcho = hasJunit || (stream.startsWith('TAP version 14') ? echoes14 : echoes13);
+    if (!isEcho) await readTap(stream, tally);
+  }
+}

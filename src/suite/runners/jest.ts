@@ -1,0 +1,35 @@
+/** Part of the Node probe: one more reporter, and a filter for focused runs. */
+export const JEST = String.raw`
+class Reporter {
+  onRunStart() {
+    Reporter.started = true;
+  }
+
+  onTestResult(_, { testFilePath: file, testResults, testExecError, failureMessage }) {
+    for (const test of testResults) {
+      const title = [...test.ancestorTitles, test.title];
+      const status = test.status === 'passed' || test.status === 'failed' ? test.status : 'skipped';
+      const message = test.failureMessages.join('\n');
+      const { line } = framesOf(message).find((frame) => frame.file === file) || {};
+      record({ path: [file, ...title], name: title.join(' > '), file, line, status, message });
+    }
+    if (testExecError) record({ path: [file], name: file, file, status: 'failed', kind: 'made-up', message: failureMessage });
+  }
+
+  onRunComplete() {
+    record({ end: true });
+  }
+
+  getLastError() {}
+
+  // Jest 30 reads the strings, and earlier versions read the objects.
+  static async filter(files) {
+    return { filtered: files.filter((file) => !isLeftOut(file)).flatMap((test) => [test, { test }]) };
+  }
+}
+
+if (/\/(\.bin\/jest|jest(-cli)?\/bin\/jest(\.js)?)$/.test(script) && !runner) {
+  const narrows = focus && !process.argv.some((word) => /^--(filter|shard)/.test(word));
+  addReporter('jest', '--reporters', Reporter, narrows ? ['--filter=' + join(__dirname, 'filter.cjs'), '--passWithNoTests'] : []);
+}
+`;

@@ -1,0 +1,13 @@
+const COMMAND = /\bmvn[wd]?\b/;
+
+/** Bash that adds Surefire's and Failsafe's reports to `$@`. Only a Maven project pays for searching the tree. */
+export function mavenReports(command: string): string {
+  const isMaven = COMMAND.test(command) ? 'true' : `[[ -e pom.xml ]] || compgen -G '*/pom.xml' >/dev/null`;
+  return `if ${isMaven}; then set -- "$@" **/target/{surefire,failsafe}-reports/TEST-*.xml; fi`;
+}
+
+/** When Maven skips its tests or finds none, it leaves no report to recognise it by. */
+export function mavenRanNoTests(command: string, output: string): boolean {
+  const quietTests = /^(\S*\/)?mvnw?( [^;&|]*)? (test|verify)\b[^;&|]*$/.test(command.trim());
+  return quietTests || /INFO\S* (No tests to run|Tests are skipped|Tests run: 0,)/.test(output);
+}

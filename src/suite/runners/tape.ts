@@ -1,0 +1,54 @@
+/** Part of the Node probe. Like tape itself it counts assertions, each under its file and its test. */
+export const TAPE = String.raw`
+function watchTest(test, file, parents) {
+  const title = [...parents, test.name];
+  const path = [file, ...title];
+  const name = title.join(' > ');
+  let empty = true;
+  seen.add(test);
+  if (test._skip || !test._cb) return record({ path, name, file, status: 'skipped' });
+  test.on('prerun', () => record({ running: name, path, file }));
+  test.on('end', () => {
+    if (empty) record({ idle: path });
+    record({ running: '' });
+  });
+  test.on('test', (subtest) => {
+    empty = false;
+    watchTest(subtest, file, title);
+  });
+  test.on('result', (result) => {
+    if (typeof result === 'string') return;
+    empty = false;
+    const status = result.skip || result.todo ? 'skipped' : result.ok ? 'passed' : 'failed';
+    const found = { path: [...path, String(result.name)], name: name + ' > ' + result.name, file, status, kind: 'assertion' };
+    if (status !== 'failed') return record(found);
+    const stack = result.error && result.error.stack;
+    const at = framesOf(stack).find((frame) => frame.file === file) || {};
+    // A broken plan, a rejection and t.fail() have no passing counterpart: they are simply absent once all is well.
+    if (result.operator === 'fail' || result.operator === 'error') Object.assign(found, { path, kind: 'made-up' });
+    const text = explain(result.error || result.name);
+    record({ ...found, line: at.line, message: result.operator === 'error' ? text : withValues(text, result) });
+  });
+}
+
+watchers.push({
+  matches: (emitter, type) => type === 'result' && Array.isArray(emitter._progeny),
+  watch(test) {
+    if (runner !== 'tape') {
+      if (runner && role !== 'test-files') return;
+      if (runner) record({ end: true });
+      begin('tape');
+      onExit((orderly) => orderly && record({ end: true }));
+    }
+    const { file = script } = ownFrame(new Error().stack);
+    if (isLeftOut(file)) test._skip = true;
+    else watchTest(test, file, []);
+  },
+});
+
+onExit((orderly) => {
+  if (runner || !Object.keys(require.cache).some((file) => /\/node_modules\/tape\/lib\/test\.js$/.test(file))) return;
+  begin('tape');
+  if (orderly) record({ end: true });
+});
+`;
