@@ -8,6 +8,8 @@ const SIGNS = [
 const BLOCK_CHARS = 1500;
 const LEAD_CHARS = 200;
 const NOTE_CHARS = 48;
+const MUTED_CHARS = 120;
+const MAX_MUTED = 8;
 
 interface Span {
   start: number;
@@ -18,7 +20,8 @@ interface Span {
 class FailureBlocks {
   readonly spans: Span[] = [];
   readonly #seen = new Set<string>();
-  readonly #sign: RegExp;
+  #sign: RegExp;
+  #muted = 0;
   room: number;
 
   constructor(sign: RegExp, room: number) {
@@ -30,12 +33,16 @@ class FailureBlocks {
   scan(text: string, from: number, to: number, offset = 0): void {
     for (let at = from; this.room > LEAD_CHARS * 2;) {
       this.#sign.lastIndex = at;
-      const found = this.#sign.exec(text)?.index;
-      if (found === undefined || found >= to) return;
+      const { index: found = to, 0: sign = '' } = this.#sign.exec(text) ?? {};
+      if (found >= to) return;
       const start = Math.min(found, cutAfter(text, Math.max(at, found - LEAD_CHARS), LEAD_CHARS));
       const end = cutBefore(text, start + Math.min(BLOCK_CHARS, this.room - NOTE_CHARS), BLOCK_CHARS / 2);
       const block = text.slice(start, end);
       const likeness = block.slice(found - start, found - start + LEAD_CHARS).replace(/\d+/g, '');
+      if (this.#seen.has(likeness) && this.#mute(text.slice(found + sign.length, found + sign.length + MUTED_CHARS))) {
+        at = found + 1;
+        continue;
+      }
       if (!this.#seen.has(likeness)) {
         this.#seen.add(likeness);
         // A copy, since a slice would keep all of `text` alive.
@@ -44,6 +51,14 @@ class FailureBlocks {
       }
       at = Math.max(end, found + 1);
     }
+  }
+
+  /** Makes the search itself step over a line that repeats, so that a failure among its copies is still found. */
+  #mute(rest: string): boolean {
+    if (this.#muted++ >= MAX_MUTED) return false;
+    const pattern = rest.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\d+/g, '\\d+');
+    this.#sign = new RegExp(`(?:${this.#sign.source})(?!${pattern})`, 'g');
+    return true;
   }
 }
 

@@ -99,12 +99,12 @@ function pairWithin(
   }
 }
 
-/** When the number of namesakes has changed, their order says nothing: like pairs with like, and then the rest. */
+/** When the number of namesakes has changed, their order says nothing: like pairs with like, and the rest worst first. */
 function pairByStatus(earlier: TestCase[], later: TestCase[], pairs: Pairs): void {
   const withStatus = (tests: TestCase[], status: string): TestCase[] => tests.filter((test) => test.status === status);
   const left: TestCase[] = [];
   let right: TestCase[] = [];
-  for (const status of ['failed', 'passed', 'skipped']) {
+  for (const status of ['failed', 'skipped', 'passed']) {
     const [was, now] = [withStatus(earlier, status), withStatus(later, status)];
     was.forEach((test, index) => (now[index] ? pairs.set(test, now[index]) : left.push(test)));
     right = right.concat(now.slice(was.length));

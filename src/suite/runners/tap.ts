@@ -24,6 +24,8 @@ export async function readTap(stream: string, tally: Tally): Promise<void> {
   const { Parser } = await import('tap-parser');
   const parser = new Parser();
   tally.runners.add('tap');
+  // The parser would supply a plan for a stream that stopped before its first test.
+  if (!/^(ok|not ok|1\.\.\d+)\b/m.test(stream)) return tally.madeUp(['tap'], 'The TAP stream did not finish');
   watch(parser, [], tally);
   // Each level of indentation costs the parser a level of recursion.
   parser.end(stream.replace(new RegExp(`^ {${MAX_INDENT},}`, 'gm'), ' '.repeat(MAX_INDENT)));

@@ -1,0 +1,47 @@
+// Runs a project's tests in the real sandbox, before and after a change, with no model and no patch.
+import assert from 'node:assert/strict';
+import { createSandboxes } from '../../src/sandbox/sandboxes.ts';
+import { environmentProblem } from '../../src/suite/diagnose.ts';
+import { runSuite } from '../../src/suite/run-suite.ts';
+import { countsOf, isRed } from '../../src/suite/suite-run.ts';
+import { resolveTask } from '../../src/task/load.ts';
+import { compareRuns } from '../../src/verify/compare.ts';
+import { openTree } from '../../src/workspace/open-tree.ts';
+
+/** `fields` are those of a task file. Each `run` gets a clean copy, with `files` written over it. */
+export async function suiteOf(t, { dir, test }, fields = {}, env = process.env) {
+  const task = await resolveTask({ workdir: dir, test, ...fields }, { cwd: dir, env, flags: {} });
+  const tree = await openTree(task, { hide: [], env });
+  const sandboxes = await createSandboxes(task, tree, env, []);
+  t.after(() => sandboxes.dispose());
+
+  async function run(files = {}, options = {}) {
+    const sandbox = await sandboxes.open();
+    for (const [name, content] of Object.entries(files)) await sandbox.write(name, content);
+    return runSuite(sandbox, task, options).finally(() => sandbox.close());
+  }
+  return { task, sandboxes, run, problem: async (done) => environmentProblem(done ?? (await run()), task, tree) };
+}
+
+const describe = (run) => `${JSON.stringify(run.tests, ['id', 'status'])}\n${run.output.slice(-3000)}`;
+
+export function assertCounts(run, passed, failed, skipped = 0) {
+  assert.deepEqual(countsOf(run), { passed, failed, skipped }, describe(run));
+}
+
+function objections(before, after) {
+  const { mended: _, ...rest } = compareRuns(before, after);
+  return Object.entries(rest).flatMap(([kind, tests]) => tests.map(({ id }) => `${kind}: ${id}`));
+}
+
+export function assertFixed(before, after) {
+  assert.ok(isRed(before), describe(before));
+  assert.ok(!isRed(after), describe(after));
+  assert.deepEqual(objections(before, after), [], describe(after));
+  assert.ok(compareRuns(before, after).mended.length > 0, describe(before));
+}
+
+/** The per-test results alone must object, whatever the exit code. */
+export function assertNotFixed(before, after) {
+  assert.ok(objections(before, after).length > 0, `${describe(before)}\n${describe(after)}`);
+}
