@@ -91,6 +91,11 @@ export function patchName(verdict: Verdict): string {
   return hasVerifiedPatch(verdict) ? 'fix.patch' : 'attempt.patch';
 }
 
+/** Whether there is a verified patch that `--apply` has not put in already. */
+export function awaitsApplying({ verdict, notes }: Result): boolean {
+  return hasVerifiedPatch(verdict) && !notes.some((note) => note.startsWith('Applied'));
+}
+
 /** `folder` is the results folder, as seen from the root of the repository. */
 export function applyCommand(folder: string, task: string): string {
   return `git apply ${shellWord(`${folder}/${task}/fix.patch`)}`;

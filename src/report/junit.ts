@@ -1,9 +1,12 @@
-import builder, { type TestSuite } from 'junit-report-builder';
+import library, { type Builder, type TestSuite } from 'junit-report-builder';
 import type { Failure, Result, RunInfo, Summary } from '../transcript/format.ts';
 import { hasVerifiedPatch, isGreen, type Verdict } from '../transcript/verdict.ts';
 import { remarks, replayNotice } from './digest.ts';
 import { spend, testChange } from './figures.ts';
 import { oneLine, shorten, visible } from './text.ts';
+
+// Its types describe an ES module, but the package says that it is CommonJS.
+const builder = library as unknown as Builder;
 
 type Outcome = 'pass' | 'failure' | 'error' | 'skipped';
 

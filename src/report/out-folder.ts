@@ -42,7 +42,7 @@ function entry(out: string, name: string): Stats | undefined {
 }
 
 function checkNothingInTheWay(out: string, names: string[], stale: Set<string>): void {
-  const unfit = names.find((name) => !isFolderName(name) || [...REPORTS, '.gitignore'].includes(name.toLowerCase()));
+  const unfit = names.find((name) => !isFolderName(name));
   if (unfit !== undefined) throw new UsageError(`${JSON.stringify(unfit)} cannot be the name of a task's folder.`);
 
   const needed = names.flatMap((task) => {

@@ -19,7 +19,7 @@ const BEGINNINGS: Record<string, RegExp> = {
 export const REPORTS = ['summary.json', 'junit.xml', 'summary.md', 'report.html'];
 
 /** The patches come first, so that they are never left behind by the files that show whose they are. */
-export const TASK_FILES = ['fix.patch', 'attempt.patch', 'transcript.json', 'events.jsonl'];
+export const TASK_FILES = ['fix.patch', 'attempt.patch', 'shells.json', 'transcript.json', 'events.jsonl'];
 
 export function temporaryName(purpose: string): string {
   return `.agent-run-${randomUUID()}-${purpose}.tmp`;

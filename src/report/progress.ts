@@ -3,8 +3,8 @@ import { addUsage, NO_USAGE } from '../transcript/result.ts';
 import { isNews } from './describe.ts';
 import { replayNotice } from './digest.ts';
 import { elapsed, spend } from './figures.ts';
-import { clock, closingTable, eventLine, painter } from './terminal.ts';
-import { oneLine, withoutLogCommands } from './text.ts';
+import { clock, closingTable, eventLine, painter, printable } from './terminal.ts';
+import { oneLine } from './text.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 125;
@@ -50,9 +50,8 @@ export function createProgress(
   function print(lines: string[]): void {
     const below = live && running.size > 0 ? footer() : [];
     const erase = footerLines > 0 ? `\x1b[${footerLines}A\r\x1b[J` : '';
-    const text = (block: string[]): string => withoutLogCommands(block.map((line) => `${line}\n`).join(''));
     // Wrapping is off for the footer, so that each of its lines takes one row however narrow the window is.
-    stream.write(erase + text(lines) + (below.length > 0 ? `\x1b[?7l${text(below)}\x1b[?7h` : ''));
+    stream.write(erase + printable(lines) + (below.length > 0 ? `\x1b[?7l${printable(below)}\x1b[?7h` : ''));
     footerLines = below.length;
     timer?.refresh();
   }

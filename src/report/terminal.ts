@@ -1,13 +1,14 @@
 // The pieces that progress and `show` both print.
 import path from 'node:path';
 import { styleText } from 'node:util';
+import type { Environment } from '../task/task.ts';
 import type { Event, Result, Summary } from '../transcript/format.ts';
-import { hasVerifiedPatch, isGreen } from '../transcript/verdict.ts';
+import { isGreen } from '../transcript/verdict.ts';
 import { lineOf } from './describe.ts';
 import { applyCommand, costOf, grouped, inReadingOrder, overview, remarks, replayNotice } from './digest.ts';
-import { showCommand, toneOf, type Tone } from './digest.ts';
+import { awaitsApplying, showCommand, toneOf, type Tone } from './digest.ts';
 import { elapsed, testChange } from './figures.ts';
-import { oneLine, visible } from './text.ts';
+import { oneLine, visible, withoutLogCommands } from './text.ts';
 
 const STYLES = { good: 'green', warn: 'yellow', bad: 'red', quiet: 'dim', strong: 'bold', accent: 'cyan' } as const;
 const MAX_GREEN_ROWS = 10;
@@ -15,8 +16,19 @@ const MAX_COMMANDS = 5;
 
 export type Paint = (style: Tone | 'strong' | 'accent' | undefined, text: string) => string;
 
+/** What `stream` can take: colour, and lines that are redrawn in place. */
+export function terminalOf(stream: { isTTY?: boolean }, env: Environment): { color: boolean; live: boolean } {
+  const capable = Boolean(stream.isTTY) && env.TERM !== 'dumb';
+  const color = env.FORCE_COLOR ? env.FORCE_COLOR !== '0' : capable && !env.NO_COLOR;
+  return { color, live: capable && !env.CI };
+}
+
 export function painter(color: boolean): Paint {
   return (style, text) => (color && style && text ? styleText(STYLES[style], text, { validateStream: false }) : text);
+}
+
+export function printable(lines: string[]): string {
+  return withoutLogCommands(lines.map((line) => `${line}\n`).join(''));
 }
 
 /** `1:05`, five characters wide. */
@@ -67,7 +79,7 @@ export function closingTable(summary: Summary, out: string, paint: Paint): strin
 function nextSteps(results: Result[], out: string, paint: Paint): string[] {
   const relative = path.relative('.', out) || '.';
   const folder = relative.startsWith('..') ? path.resolve(out) : relative;
-  const fixes = results.filter(({ verdict, notes }) => hasVerifiedPatch(verdict) && !notes.some(saysApplied));
+  const fixes = results.filter(awaitsApplying);
   const trouble = inReadingOrder(results).find(({ verdict }) => !isGreen(verdict) && verdict !== 'skipped');
   const steps = [
     ['Report', path.join(folder, 'report.html')],
@@ -82,8 +94,4 @@ function nextSteps(results: Result[], out: string, paint: Paint): string[] {
     ),
     ...more,
   ];
-}
-
-function saysApplied(note: string): boolean {
-  return note.startsWith('Applied');
 }

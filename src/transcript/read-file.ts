@@ -3,15 +3,24 @@ import { lstatSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type * as z from 'zod';
 import { messageOf, UsageError } from '../task/errors.ts';
+import { checkName } from '../task/name.ts';
 import { FORMAT_VERSION } from './format.ts';
 
 const MAX_MEGABYTES = 64;
 const MAX_DEPTH = 200;
 const MAX_VALUES = 2_000_000;
 
+/** Only one issue is shown, and a list of a million wrong items would make a million. */
+const FIRST_ISSUE_ONLY: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
+
 /** Whether `name` is one plain folder name, which can lead nowhere else. */
 export function isFolderName(name: string): boolean {
-  return /^(?!\.\.?$|\.git$)[^/\\\p{Cc}\p{Cs}]+$/iu.test(name) && Buffer.byteLength(name) <= 255;
+  try {
+    checkName(name);
+    return name !== '';
+  } catch {
+    return false;
+  }
 }
 
 /** The path of one of a task's files, if it is there. A link could lead out of `dir`, so it counts as absent. */
@@ -43,7 +52,7 @@ export function parseStored<Schema extends z.ZodType>(bytes: Buffer, schema: Sch
       `${source} is in format version ${version}, and this agent-run reads version ${FORMAT_VERSION}. Open it with a newer agent-run.`,
     );
   }
-  const parsed = schema.safeParse(value);
+  const parsed = schema.safeParse(value, FIRST_ISSUE_ONLY);
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
   const where = issue?.path.length ? ` at ${issue.path.join('.')}` : '';

@@ -1,0 +1,85 @@
+import { copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '../task/errors.ts';
+import { FORMAT_VERSION, type Event, type Result, type Summary } from '../transcript/format.ts';
+import { taskFile } from '../transcript/read-file.ts';
+import { readTranscript, transcriptFile } from '../transcript/read.ts';
+import { hasVerifiedPatch } from '../transcript/verdict.ts';
+import { patchName } from './digest.ts';
+import { gather, type Source } from './gather.ts';
+import { mergedNames, ownName, type Entry } from './merged-names.ts';
+import { claimOutFolder } from './out-folder.ts';
+import { temporaryName } from './own-files.ts';
+import { writeReports } from './write-reports.ts';
+
+/** Makes `out` one results folder that holds all of `dirs`. It may itself be one of them. */
+export async function mergeResults(dirs: string[], out: string): Promise<Summary> {
+  const { sources, entries } = await gather(dirs);
+  const names = mergedNames(entries);
+  const manyRepositories = new Set(entries.flatMap(({ repository }) => repository ?? [])).size > 1;
+  const staging = path.join(out, temporaryName('merge'));
+  const tasks: Result[] = [];
+
+  const claim = await claimOutFolder(out, names, async () => {
+    for (const [index, entry] of entries.entries()) {
+      const result = { ...entry.result, name: names[index] ?? entry.result.name };
+      const origin = { repository: entry.repository, name: ownName(entry.result) };
+      if (manyRepositories || result.name !== origin.name) result.origin = origin;
+      tasks.push(await stage(entry, result, path.join(staging, result.name)));
+    }
+  });
+  try {
+    for (const name of names.filter((name) => existsSync(path.join(staging, name)))) {
+      mkdirSync(path.join(out, name), { recursive: true });
+      for (const file of readdirSync(path.join(staging, name))) {
+        renameSync(path.join(staging, name, file), path.join(out, name, file));
+      }
+    }
+    rmSync(staging, { recursive: true, force: true });
+    const summary: Summary = { version: FORMAT_VERSION, run: mergedRun(sources, names), tasks };
+    await writeReports(out, summary);
+    return summary;
+  } finally {
+    await claim.release();
+  }
+}
+
+/** Copies a task's patch and transcript into `folder`, and returns `result` with a note on whatever is amiss. */
+async function stage({ dir, result: { name } }: Entry, result: Result, folder: string): Promise<Result> {
+  if (!dir) return result;
+  const patch = taskFile(dir, name, patchName(result.verdict));
+  const source = transcriptFile(dir, name);
+  const notes = new Set(result.notes);
+  if (patch || source) mkdirSync(folder, { recursive: true });
+
+  if (patch) copyFileSync(patch, path.join(folder, path.basename(patch)));
+  else if (hasVerifiedPatch(result.verdict)) notes.add('Its fix.patch was not among the results.');
+
+  const transcript = source && (await readTranscript(source).catch((error) => void notes.add(messageOf(error))));
+  const noted = { ...result, notes: [...notes] };
+  if (transcript) {
+    const task = { ...transcript.task, name: result.name };
+    const events = transcript.events.map((event): Event => {
+      if (event.type === 'start') return { ...event, task };
+      return event.type === 'result' ? { ...event, result: noted } : event;
+    });
+    writeFileSync(path.join(folder, 'events.jsonl'), events.map((event) => `${JSON.stringify(event)}\n`).join(''));
+    writeFileSync(path.join(folder, 'transcript.json'), JSON.stringify({ ...transcript, task, result: noted, events }));
+  }
+  return noted;
+}
+
+/** Shards run side by side, so the time of the whole is that of the longest. */
+function mergedRun(sources: Source[], expected: string[]): Summary['run'] {
+  const runs = sources.map(({ summary }) => summary.run);
+  const distinct = (values: (string | undefined)[]): string[] => [...new Set(values.flatMap((value) => value ?? []))];
+  const repositories = distinct(runs.map(({ repository }) => repository));
+  return {
+    version: distinct(runs.map(({ version }) => version)).join(', '),
+    started: runs.map(({ started }) => started).toSorted()[0] ?? '',
+    expected,
+    repository: repositories.length === 1 ? repositories[0] : undefined,
+    replay: distinct(runs.map(({ replay }) => replay)).join('; ') || undefined,
+    ms: Math.max(...runs.map(({ ms }) => ms)),
+  };
+}

@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { Result } from '../transcript/format.ts';
+import { isFolder, readResults, readTranscript, transcriptFile } from '../transcript/read.ts';
+import { inReadingOrder } from './digest.ts';
+import { plural } from './figures.ts';
+import { closingTable, type Paint } from './terminal.ts';
+import { oneLine } from './text.ts';
+import { denialLines, transcriptLines } from './transcript-text.ts';
+
+interface ShowOptions {
+  denied?: boolean;
+  full?: boolean;
+}
+
+/** The lines that show a transcript, a task's folder or a results folder. They come a task at a time. */
+export async function* showLines(
+  target: string,
+  { denied, full = false }: ShowOptions,
+  paint: Paint,
+): AsyncGenerator<string[]> {
+  const file = transcriptAt(target);
+  if (file) {
+    const transcript = await readTranscript(file);
+    yield denied ? denials([transcript.result], paint) : transcriptLines(transcript, full, paint);
+    return;
+  }
+
+  const dir = path.basename(target) === 'summary.json' ? path.dirname(target) : target;
+  const summary = await readResults(dir);
+  if (denied) return yield denials(summary.tasks, paint);
+  for (const result of full || summary.tasks.length === 1 ? inReadingOrder(summary.tasks) : []) {
+    const file = transcriptFile(dir, result.name);
+    if (file) yield [...transcriptLines({ ...(await readTranscript(file)), result }, full, paint), ''];
+  }
+  yield closingTable(summary, dir, paint);
+}
+
+function transcriptAt(target: string): string | undefined {
+  if (isFolder(target))
+    return ['transcript.json', 'events.jsonl'].map((name) => path.join(target, name)).find(existsSync);
+  const isFile = existsSync(target) || /\.jsonl?$/.test(target);
+  return isFile && path.basename(target) !== 'summary.json' ? target : undefined;
+}
+
+function denials(results: Result[], paint: Paint): string[] {
+  const lines = results
+    .filter((result) => result.denials.length > 0)
+    .flatMap(({ name, verdict, denials }) => [
+      `${paint('strong', oneLine(name))}  ${verdict}, ${plural(denials.length, 'denied call')}`,
+      ...denials.flatMap((denial) => denialLines(denial, paint)),
+    ]);
+  return lines.length > 0 ? lines : ['No call was denied.'];
+}
