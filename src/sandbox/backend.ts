@@ -19,6 +19,10 @@ export interface Plan {
   volumes: Volume[];
   /** The task's temporary folder. */
   folder: string;
+  /** Aborted when the task ends, so that a slow copy or image download does not hold it up. */
+  signal: AbortSignal;
+  /** Adds a step to the task's clean-up. It must not reject. */
+  onDispose(step: () => Promise<void>): void;
 }
 
 /** A running sandbox, as its back end sees it. */

@@ -23,7 +23,7 @@ const METHODS = ['overlay', 'staged overlay', 'plain copy'] as const;
 type Method = (typeof METHODS)[number];
 
 export function bubblewrapBackend(plan: Plan): Backend {
-  const { task, tree, env } = plan;
+  const { task, tree, env, signal } = plan;
   const [uid, gid] = [process.getuid!(), process.getgid!()];
   const { home, volumes, optional } = hostVolumes(plan);
   const fixed = fixedMounts(plan, [...volumes, ...optional]);
@@ -38,7 +38,7 @@ export function bubblewrapBackend(plan: Plan): Backend {
     // `setup` must be able to download, so then it starts with empty caches of its own.
     const emptied = (volume: Volume): Volume =>
       volume.kind === 'cache' && task.setup.length > 0 ? { kind: 'private', path: volume.path } : volume;
-    return (copies ??= plainCopier(all.map(emptied)));
+    return (copies ??= plainCopier(all.map(emptied), { signal }));
   }
 
   async function start(method: Method, folder: string, forSetup: boolean): Promise<Box> {
@@ -57,6 +57,7 @@ export function bubblewrapBackend(plan: Plan): Backend {
       env: { PATH: `${env.PATH ?? ''}:${SYSTEM_PATH}` },
       pipes: `${RUNTIME}/pipes`,
       sealAt: `${RUNTIME}/supervisor`,
+      signal,
     });
     const view = (): string => `/proc/${childOf(supervisor.pid)}/root${tree.root}`;
     return {
@@ -85,6 +86,7 @@ export function bubblewrapBackend(plan: Plan): Backend {
         methods = [method];
         return box;
       } catch (error) {
+        signal.throwIfAborted();
         failure = error;
       }
     }

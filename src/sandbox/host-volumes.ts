@@ -19,6 +19,9 @@ const PACKAGES = [
 /** Caches that only save time, and that their tools must be able to write. */
 const SAVES_TIME = ['.npm/_cacache', '.cache/pip', '.cache/yarn', '.cache/pnpm', '.bun/install/cache'];
 
+/** HOME where the host's own will not do. */
+export const SPARE_HOME = '/home/agent-run';
+
 export interface HostVolumes {
   /** HOME, as commands see it. */
   home: string;
@@ -35,7 +38,7 @@ export function hostHome({ HOME }: Environment): string | undefined {
 /** What a sandbox needs of the host, beside the system folders and the tree. */
 export function hostVolumes({ task, tree, env }: Plan): HostVolumes {
   const real = hostHome(env);
-  const home = real && real !== '/tmp' && !isWithin(tree.root, realPath(real)) ? real : '/home/agent-run';
+  const home = real && real !== '/tmp' && !isWithin(tree.root, realPath(real)) ? real : SPARE_HOME;
   const inHome = (path: string): string | undefined => real && join(real, path);
   const cargo = env.CARGO_HOME || inHome('.cargo');
   const gopath = env.GOPATH?.split(':')[0] || inHome('go');

@@ -1,10 +1,10 @@
-import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { Pipes, Streams } from './pipes.ts';
 import { quote } from './quote.ts';
 import type { Exit, Job, SpawnOptions } from './sandbox.ts';
 import type { Supervisor } from './supervisor.ts';
 
 const KILLED = 137;
+const PATIENCE_MS = 3000;
 const CHECK_EVERY_MS = 250;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -52,9 +52,21 @@ export function startJob(supervisor: Supervisor, pipes: Pipes, script: string, o
 
   async function kill(): Promise<void> {
     // A job that is just starting would be missed, but one that cannot start must not be waited for.
-    await Promise.race([started.promise, sleep(2 * pipes.graceMs + 1000, 0, { ref: false })]).catch(() => {});
+    await settlesWithin(started.promise, PATIENCE_MS);
     await ask(supervisor, (reply) => `end ${id} ${group}; echo done ${reply} >&3`);
     ended.resolve(KILLED);
+  }
+
+  async function processes(): ReturnType<Job['processes']> {
+    await started.promise.catch(() => {});
+    const lines = await ask(supervisor, (reply) => `list ${reply} ${id} ${group}`);
+    return lines.map((line) => ({ pid: parseInt(line), command: line.replace(/^\d+/, '').trim() }));
+  }
+
+  /** Waits for the end of the output, unless a background process may be holding the pipes open. */
+  async function lastOutput(): Promise<void> {
+    if (!drained || (await settlesWithin(drained, pipes.graceMs))) return;
+    if ((await processes()).length === 0) await settlesWithin(drained, PATIENCE_MS);
   }
 
   async function run(): Promise<Exit> {
@@ -69,8 +81,7 @@ export function startJob(supervisor: Supervisor, pipes: Pipes, script: string, o
       supervisor.send(quote('start', id, inputFile, script));
       const code = await ended.promise;
       clearTimeout(timer);
-      // A background process may hold the pipes open. One more turn of the event loop reads what is in them now.
-      await Promise.race([drained, sleep(pipes.graceMs, 0, { ref: false }).then(() => setImmediate())]);
+      await lastOutput();
       signal?.throwIfAborted();
       return { code, timedOut };
     } finally {
@@ -90,11 +101,7 @@ export function startJob(supervisor: Supervisor, pipes: Pipes, script: string, o
     pid: started.promise,
     exited,
     write: (text) => void started.promise.then(() => streams?.stdin?.write(text)).catch(() => {}),
-    async processes() {
-      await started.promise.catch(() => {});
-      const lines = await ask(supervisor, (reply) => `list ${reply} ${id} ${group}`);
-      return lines.map((line) => ({ pid: parseInt(line), command: line.replace(/^\d+/, '').trim() }));
-    },
+    processes,
     kill,
   };
 }
@@ -110,6 +117,14 @@ function ask(supervisor: Supervisor, request: (reply: string) => string): Promis
       resolve(values);
     });
     supervisor.send(request(id));
+  });
+}
+
+function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms, false);
+    const settle = (): void => (clearTimeout(timer), resolve(true));
+    promise.then(settle, settle);
   });
 }
 

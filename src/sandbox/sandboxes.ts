@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Environment, Task } from '../task/task.ts';
 import { makeTempFolder, removeFolder } from '../workspace/temp-folder.ts';
 import type { Tree } from '../workspace/tree.ts';
-import { treeVolumes, type Volume } from '../workspace/volumes.ts';
+import { treeVolumes } from '../workspace/volumes.ts';
 import { type Backend, type Box, type Plan, RUNTIME } from './backend.ts';
 import { bubblewrapBackend } from './bubblewrap.ts';
 import { withheldVariables } from './environment.ts';
@@ -18,22 +18,32 @@ export async function createSandboxes(task: Task, tree: Tree, env: Environment, 
   const undo: (() => void | Promise<void>)[] = [];
   const starting = new Set<Promise<unknown>>();
   let prepared: Promise<{ backend: Backend; folder: string }> | undefined;
-  let isDisposed = false;
+  const disposal = new AbortController();
   let count = 0;
 
   async function prepare(): Promise<{ backend: Backend; folder: string }> {
     const { path: folder, remove } = makeTempFolder(tree.root, env);
     undo.push(remove);
-    const volumes: Volume[] = await treeVolumes(tree, env, folder);
+    const volumes = await treeVolumes(tree, env, folder);
     if (forwardsPorts) {
       undo.push(await offerPorts(task.ports, join(folder, 'ports')));
       volumes.push({ kind: 'read-only', path: `${RUNTIME}/ports`, source: join(folder, 'ports') });
     }
-    return { backend: await backendFor({ task, tree, env, hide, volumes, folder }), folder };
+    const plan: Plan = {
+      task,
+      tree,
+      env,
+      hide,
+      volumes,
+      folder,
+      signal: disposal.signal,
+      onDispose: (step) => undo.push(step),
+    };
+    return { backend: await backendFor(plan), folder };
   }
 
   async function start(forSetup: boolean): Promise<{ sandbox: Sandbox; box: Box }> {
-    if (isDisposed) throw new Error('The task has ended.');
+    disposal.signal.throwIfAborted();
     const { backend, folder: parent } = await (prepared ??= prepare());
     const folder = join(parent, `sandbox-${count++}`);
     mkdirSync(folder);
@@ -69,7 +79,7 @@ export async function createSandboxes(task: Task, tree: Tree, env: Environment, 
     },
     open: async () => (await tracked(start(false))).sandbox,
     async dispose() {
-      isDisposed = true;
+      disposal.abort(new Error('The task has ended.'));
       await Promise.allSettled(starting);
       for (const step of undo.splice(0).reverse()) await step();
     },
@@ -77,7 +87,10 @@ export async function createSandboxes(task: Task, tree: Tree, env: Environment, 
 }
 
 async function backendFor(plan: Plan): Promise<Backend> {
-  return bubblewrapBackend(plan);
+  const { sandbox } = plan.task;
+  if (sandbox === 'bubblewrap') return bubblewrapBackend(plan);
+  if (sandbox === 'none') return (await import('./none.ts')).noSandboxBackend(plan);
+  return (await import('./container.ts')).containerBackend(plan, sandbox.image);
 }
 
 function factsOf({ sandbox, network, ports }: Task): string {

@@ -34,7 +34,7 @@ export function supervisedSandbox(box: Box, workdir: string, close: () => Promis
     const output: Buffer[] = [];
     let errors = '';
     const prelude = `PATH=${SYSTEM_PATH}:$PATH file=${quote(resolve(root, path))}`;
-    const { code } = await startJob(supervisor, { ...pipes, graceMs: 5000 }, `${prelude}; ${script}`, {
+    const { code } = await startJob(supervisor, pipes, `${prelude}; ${script}`, {
       input,
       timeout: 60_000,
       onStdout: (chunk) => output.push(chunk),

@@ -17,6 +17,8 @@ export interface Launch {
   pipes: string;
   /** Where to put the supervisor's own copy of bash; absent where jobs are not contained anyway. */
   sealAt?: string;
+  /** Gives up on starting. */
+  signal: AbortSignal;
 }
 
 /** The runner's end of the line to a sandbox's first process. */
@@ -32,7 +34,8 @@ export interface Supervisor {
 }
 
 /** Rejects, with what the launcher printed, when the sandbox does not come up. */
-export async function startSupervisor({ command, env, pipes, sealAt }: Launch): Promise<Supervisor> {
+export async function startSupervisor({ command, env, pipes, sealAt, signal }: Launch): Promise<Supervisor> {
+  signal.throwIfAborted();
   // Ids must differ from those of any other sandbox whose processes this one can see.
   const family = String(randomInt(1e8, 1e9));
   const script = [SUPERVISOR, 'agent-run', pipes, family];
@@ -62,8 +65,16 @@ export async function startSupervisor({ command, env, pipes, sealAt }: Launch): 
   const send = (request: string): void => void (child.stdin.writable && child.stdin.write(`${request}\0`));
   child.stdin.on('error', () => {});
 
+  async function close(): Promise<void> {
+    child.stdin.end();
+    await Promise.race([ended, setTimeout(PATIENCE_MS, undefined, { ref: false })]);
+    if (isAlive) child.kill('SIGKILL');
+  }
+
   send('echo ready >&3');
+  signal.addEventListener('abort', close);
   const failure = await Promise.race([ended, once(lines, 'line').then(() => undefined)]);
+  signal.removeEventListener('abort', close);
   if (failure) throw new Error(failure.stderr?.trim() || failure.originalMessage || `${file} ended at once.`);
 
   return {
@@ -78,10 +89,6 @@ export async function startSupervisor({ command, env, pipes, sealAt }: Launch): 
       return { id, stop: () => listeners.delete(id) };
     },
     send,
-    async close() {
-      child.stdin.end();
-      await Promise.race([ended, setTimeout(PATIENCE_MS, undefined, { ref: false })]);
-      if (isAlive) child.kill('SIGKILL');
-    },
+    close,
   };
 }

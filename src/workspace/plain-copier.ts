@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { type Copier, DELETED, type Mount, stampOf } from './copier.ts';
 import { type Mask, writeMaskFiles } from './mask.ts';
@@ -9,25 +9,34 @@ import { childPath, entriesOf, statsOf, walk } from './walk.ts';
 
 const NAMES_PER_COMMAND = 500;
 
-/** Adjusts fresh copies before they count as clean. It gets each copy's folder, and the folder that it came from. */
-export type Adjust = (copies: { volume: Volume; from: string | undefined; to: string }[]) => Promise<void>;
+/** A folder, and where its copy is. */
+export interface Move {
+  from: string;
+  to: string;
+}
+
+interface Options {
+  signal: AbortSignal;
+  /** Changes fresh copies before they count as clean. */
+  adjust?(moves: Move[]): Promise<void>;
+}
 
 /** Real copies, for where overlays do not work. Caches and toolchains are too large to copy, and stay read-only. */
-export function plainCopier(volumes: readonly Volume[], adjust?: Adjust): Copier {
+export function plainCopier(volumes: readonly Volume[], { signal, adjust }: Options): Copier {
   let bases = volumes;
   return async (folder) => {
-    const placeOf = (index: number): string => join(folder, `copy-${index}`);
+    const placeOf = (index: number): string => join(folder, `copy-${index}`, basename(volumes[index]!.path));
     const isCopied = ({ kind }: Volume): boolean => kind === 'tree' || kind === 'private';
-    const copies = [];
+    const moves: Move[] = [];
     for (const [index, volume] of bases.entries()) {
       if (!isCopied(volume)) continue;
       const { source, mask = new Map() } = volume;
-      mkdirSync(placeOf(index));
-      if (source) await copyExcept(mask, source, placeOf(index));
+      mkdirSync(placeOf(index), { recursive: true });
+      if (source) await copyExcept(mask, { from: source, to: placeOf(index) }, signal);
       writeMaskFiles(mask, placeOf(index));
-      copies.push({ volume, from: source, to: placeOf(index) });
+      if (source) moves.push({ from: source, to: placeOf(index) });
     }
-    await adjust?.(copies);
+    await adjust?.(moves);
     const tree = placeOf(bases.findIndex(({ kind }) => kind === 'tree'));
     const clean = await stampsIn(tree);
     return {
@@ -51,7 +60,7 @@ export function plainCopier(volumes: readonly Volume[], adjust?: Adjust): Copier
 }
 
 /** Masked paths are never copied, not even for a moment. `cp` takes each folder that holds none of them whole. */
-async function copyExcept(mask: Mask, source: string, target: string): Promise<void> {
+async function copyExcept(mask: Mask, { from: source, to: target }: Move, signal: AbortSignal): Promise<void> {
   const mixed = new Set([...mask.keys()].flatMap((path) => lineage(dirname(path))));
   const copyFolder = async (folder: string): Promise<void> => {
     const whole: string[] = [];
@@ -65,18 +74,20 @@ async function copyExcept(mask: Mask, source: string, target: string): Promise<v
         await copyFolder(path);
       }
     }
-    while (whole.length > 0) await copyInto(whole.splice(0, NAMES_PER_COMMAND), join(target, folder));
+    while (whole.length > 0) await copyInto(whole.splice(0, NAMES_PER_COMMAND), join(target, folder), signal);
   };
   await copyFolder('');
 }
 
-async function copyInto(paths: string[], target: string): Promise<void> {
+async function copyInto(paths: string[], target: string, cancelSignal: AbortSignal): Promise<void> {
   // Times are kept, or build tools would redo everything. Owners are not: the copy is the sandbox's to write.
   const flags = process.platform === 'linux' ? ['-dR', '--preserve=mode,timestamps', '--reflink=auto'] : ['-pPR'];
   const { failed, stderr, shortMessage } = await execa('cp', [...flags, ...paths, target], {
     env: { LC_ALL: 'C' },
+    cancelSignal,
     reject: false,
   });
+  cancelSignal.throwIfAborted();
   // What the user cannot read, or deletes meanwhile, is not there for their own tests either.
   const problem = stderr
     .split('\n')

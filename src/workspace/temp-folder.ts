@@ -21,9 +21,8 @@ export function makeTempFolder(root: string, env: Environment): TempFolder {
   const candidates = [env.TMPDIR || '/tmp', '/tmp', '/var/tmp'].map(realPath);
   const parent = candidates.find((folder) => !isWithin(root, folder) && statsOf(folder)?.isDirectory());
   if (!parent) throw new Error(`There is no temporary folder outside ${root}. Set TMPDIR to one.`);
-  const prefix = `agent-run-${pidNamespace()}-`;
-  const path = mkdtempSync(join(parent, `${prefix}${process.pid}-`));
-  if (!sweeps.has(parent)) sweeps.set(parent, sweep(parent, prefix));
+  const path = mkdtempSync(join(parent, `agent-run-${pidNamespace()}-${process.pid}-`));
+  if (!sweeps.has(parent)) sweeps.set(parent, sweep(parent));
   return { path, remove: async () => void (await Promise.all([removeFolder(path), sweeps.get(parent)])) };
 }
 
@@ -49,13 +48,16 @@ function isSmall(root: string): boolean {
   return true;
 }
 
-function sweep(parent: string, prefix: string): Promise<unknown> {
-  const abandoned = entriesOf(parent).filter((entry) => {
-    const owner = entry.name.startsWith(prefix) && /^(\d+)-\w{6}$/.exec(entry.name.slice(prefix.length))?.[1];
-    if (!owner || !entry.isDirectory() || isRunning(Number(owner))) return false;
-    return statsOf(join(parent, entry.name))?.uid === process.getuid?.();
-  });
-  return Promise.all(abandoned.map(({ name }) => removeFolder(join(parent, name))));
+/** Whether this is the name of a temporary folder whose run has died. */
+export function isAbandoned(name: string): boolean {
+  const [, namespace, pid] = /^agent-run-(\d+)-(\d+)-\w{6}$/.exec(name) ?? [];
+  return pid !== undefined && namespace === pidNamespace() && !isRunning(Number(pid));
+}
+
+function sweep(parent: string): Promise<unknown> {
+  const abandoned = entriesOf(parent).filter((entry) => entry.isDirectory() && isAbandoned(entry.name));
+  const folders = abandoned.map(({ name }) => join(parent, name));
+  return Promise.all(folders.filter((folder) => statsOf(folder)?.uid === process.getuid?.()).map(removeFolder));
 }
 
 function isRunning(pid: number): boolean {

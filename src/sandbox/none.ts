@@ -1,0 +1,80 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import type { Task } from '../task/task.ts';
+import { isWithin } from '../workspace/paths.ts';
+import { type Move, plainCopier } from '../workspace/plain-copier.ts';
+import { relocate, relocated } from '../workspace/relocate.ts';
+import type { Volume } from '../workspace/volumes.ts';
+import { statsOf } from '../workspace/walk.ts';
+import type { Backend, Plan } from './backend.ts';
+import { editableFolders } from './editable-installs.ts';
+import { sandboxVariables } from './environment.ts';
+import { hostVolumes } from './host-volumes.ts';
+import { sharedPipes } from './pipes.ts';
+import { startSupervisor } from './supervisor.ts';
+import { SYSTEM_PATH } from './supervisor-script.ts';
+
+/** No isolation: a private copy, a private home folder and the allowed variables. The copy is at another path. */
+export function noSandboxBackend(plan: Plan): Backend {
+  const { task, tree, env, signal } = plan;
+  refuseOriginalPaths(task);
+  const { home, volumes, optional } = hostVolumes(plan);
+  const borrowed = [...volumes, ...optional].filter(({ source }) => source).map(({ path }) => path);
+  const copied = [...plan.volumes.map(withoutWorktreeSetting), ...volumes.filter(({ source }) => !source)];
+  const copier = plainCopier(copied, { signal, adjust: relocate });
+  /** What `setup` installs outside the tree refers to the copy that it ran in. */
+  const roots = [tree.root];
+
+  return async (folder, forSetup) => {
+    const copy = await copier(folder, forSetup);
+    const places = new Map(copy.mounts.map((mount) => [mount.path, 'source' in mount ? mount.source : mount.path]));
+    const [root, ownHome] = [places.get(tree.root)!, places.get(home)!];
+    for (const path of borrowed.filter((each) => isWithin(home, each))) link(path, join(ownHome, relative(home, path)));
+    const [pipes, scratch] = [join(folder, 'pipes'), join(folder, 'scratch')];
+    for (const each of [pipes, scratch]) mkdirSync(each);
+
+    const moves: Move[] = roots.map((from) => ({ from, to: root }));
+    const given = sandboxVariables(task, env, {
+      network: true,
+      own: { HOME: ownHome, TMPDIR: places.get('/tmp') ?? scratch },
+    });
+    const imports = [...editableFolders([...borrowed, '/usr', '/usr/local'], roots), given.PYTHONPATH].filter(Boolean);
+    if (imports.length > 0) given.PYTHONPATH = imports.join(':');
+
+    const supervisor = await startSupervisor({ command: ['bash'], env: { PATH: SYSTEM_PATH }, pipes, signal });
+    return {
+      root,
+      scratch,
+      env: Object.fromEntries(Object.entries(given).map(([name, value]) => [name, relocated(value, moves)])),
+      supervisor,
+      pipes: sharedPipes(pipes),
+      touched: () => copy.touched(root),
+      async keep() {
+        roots.push(root);
+        await copy.keep(root);
+      },
+      stop: supervisor.close,
+    };
+  };
+}
+
+function refuseOriginalPaths({ root, test, setup, services, verify }: Task): void {
+  const commands = [test, ...setup, ...verify, ...services.flatMap(({ run, ready = '' }) => [run, ready])];
+  if (commands.every((command) => relocated(command, [{ from: root, to: '' }]) === command)) return;
+  throw new Error(
+    `With \`sandbox: none\` the tests run in a copy at another path, but a command of the task names the original, ${root}. Use relative paths, or a sandbox.`,
+  );
+}
+
+/** A submodule's git folder says where its checkout is, and in a copy that would be wrong. */
+function withoutWorktreeSetting(volume: Volume): Volume {
+  const config = volume.mask?.get('config');
+  if (volume.kind === 'tree' || typeof config !== 'string') return volume;
+  return { ...volume, mask: new Map(volume.mask).set('config', config.replace(/^\tworktree\b.*\n/im, '')) };
+}
+
+function link(target: string, path: string): void {
+  if (statsOf(path)) return;
+  mkdirSync(dirname(path), { recursive: true });
+  symlinkSync(target, path);
+}
