@@ -2,11 +2,11 @@ import { createHash } from 'node:crypto';
 import { createReadStream, readFileSync, readlinkSync } from 'node:fs';
 import { basename, dirname, join, normalize, relative } from 'node:path';
 import type { Environment, Task } from '../task/task.ts';
-import { type Git, hostGit } from './git.ts';
+import { hostGit } from './git.ts';
 import { changesSince } from './host-changes.ts';
 import { isWithin, lineage, realPath } from './paths.ts';
-import { ignoredPaths, listFiles, trackedAmong } from './repositories.ts';
-import { type Survey, surveyTree } from './survey.ts';
+import { type Repositories, repositoriesIn } from './repositories.ts';
+import { surveyTree } from './survey.ts';
 import type { Tree } from './tree.ts';
 import { statsOf } from './walk.ts';
 
@@ -16,19 +16,21 @@ const MAX_READ_BYTES = 64 * 1024 * 1024;
 export async function openTree(task: Task, { hide, env }: { hide: string[]; env: Environment }): Promise<Tree> {
   const { root } = task;
   const openedAt = Date.now() + 1;
-  const gitIn = (folder: string): Git => hostGit(join(root, folder), env);
+  const isRepository = statsOf(join(root, '.git')) !== undefined;
+  const git = hostGit(root, env);
   const ours = new Set(hide.flatMap((path) => namesInTree(root, path)));
   const [head, survey] = await Promise.all([
-    statsOf(join(root, '.git')) && gitIn('')(['rev-parse', '--verify', '--quiet', 'HEAD']),
+    isRepository ? git(['rev-parse', '--verify', '--quiet', 'HEAD']) : undefined,
     surveyTree(root, ours),
   ]);
-  const credentials = await withheldCredentials(task, survey, gitIn);
+  const repositories = repositoriesIn(root, survey, env);
+  const credentials = await withheldCredentials(task, survey.credentials, repositories);
   const hidden = new Set([...ours, ...credentials]);
   const isHidden = (path: string): boolean => lineage(normalize(path)).some((each) => hidden.has(each));
 
   let listing: Promise<string[]> | undefined;
   const files = (): Promise<string[]> =>
-    (listing ??= listFiles(survey, gitIn).then((paths) => paths.filter((path) => !isHidden(path))));
+    (listing ??= repositories.files().then((paths) => paths.filter((path) => !isHidden(path))));
 
   return {
     root,
@@ -52,8 +54,8 @@ export async function openTree(task: Task, { hide, env }: { hide: string[]; env:
         return undefined;
       }
     },
-    ignored: (paths) => ignoredPaths(root, paths, survey, gitIn),
-    git: async (args) => (survey.repositories.includes('') ? gitIn('')(args) : undefined),
+    ignored: repositories.ignored,
+    git: async (args) => (isRepository ? git(args) : undefined),
     fingerprint: async () => fingerprintOf(root, await files()),
     changedSinceOpened: () => changesSince(root, openedAt, survey, (path) => hidden.has(path)),
   };
@@ -65,16 +67,15 @@ function namesInTree(root: string, path: string): string[] {
   return names.filter((name) => name !== root && isWithin(root, name)).map((name) => relative(root, name));
 }
 
-async function withheldCredentials(task: Task, survey: Survey, gitIn: (folder: string) => Git): Promise<string[]> {
-  let candidates = survey.credentials;
+async function withheldCredentials(task: Task, candidates: string[], { tracked }: Repositories): Promise<string[]> {
   if (candidates.length > 0 && task.passFiles.length > 0) {
     const { default: picomatch } = await import('picomatch');
     const patterns = task.passFiles.map((pattern) => join(task.workdir, pattern).replace(/\/$/, ''));
     const isPassed = picomatch(patterns, { dot: true });
     candidates = candidates.filter((path) => !lineage(path).some((each) => isPassed(each)));
   }
-  const tracked = await trackedAmong(candidates, survey, gitIn);
-  return candidates.filter((path) => !tracked.has(path)).sort();
+  const committed = await tracked(candidates);
+  return candidates.filter((path) => !committed.has(path)).sort();
 }
 
 async function fingerprintOf(root: string, files: readonly string[]): Promise<string> {

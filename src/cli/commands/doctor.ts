@@ -1,0 +1,42 @@
+import { execa } from 'execa';
+import { installSandbox, sandboxProblem } from '../../sandbox/install.ts';
+import { messageOf } from '../../task/errors.ts';
+import type { Environment } from '../../task/task.ts';
+
+interface Finding {
+  state: 'ok' | 'warning' | 'problem';
+  text: string;
+}
+
+/** Checks what a run needs. A missing key is only a warning, since the demo, `verify` and green tests need none. */
+export async function doctor({ install }: { install?: boolean }): Promise<number> {
+  const { env } = process;
+  const findings = { key: checkKey(env), git: await checkGit(), sandbox: await checkSandbox(env, install) };
+  for (const [name, { state, text }] of Object.entries(findings)) {
+    console.log(`${state.padEnd(8)} ${name.padEnd(8)} ${text}`);
+  }
+  return Object.values(findings).some(({ state }) => state === 'problem') ? 3 : 0;
+}
+
+function checkKey(env: Environment): Finding {
+  const usesVertex = /^(true|1)$/i.test(env.GOOGLE_GENAI_USE_ENTERPRISE ?? env.GOOGLE_GENAI_USE_VERTEXAI ?? '');
+  if (usesVertex) return { state: 'ok', text: "Vertex AI is chosen, with Google's credentials (not tried)." };
+  const name = ['GEMINI_API_KEY', 'GOOGLE_API_KEY'].find((each) => env[each]?.trim());
+  if (name) return { state: 'ok', text: `${name} is set (not tried).` };
+  const others = env.OPENAI_BASE_URL ? ' Models named openai/<id> do without it.' : '';
+  const text = `GEMINI_API_KEY is not set. A repair needs it: get one at https://aistudio.google.com/apikey.${others}`;
+  return { state: 'warning', text };
+}
+
+async function checkGit(): Promise<Finding> {
+  const { failed, stdout } = await execa('git', ['--version'], { reject: false });
+  if (failed) return { state: 'problem', text: 'git is not installed, or is not on PATH. Patches are made with it.' };
+  return { state: 'ok', text: stdout };
+}
+
+async function checkSandbox(env: Environment, install = false): Promise<Finding> {
+  const problem = install
+    ? await installSandbox(env, console.error).then(() => undefined, messageOf)
+    : await sandboxProblem(env);
+  return problem ? { state: 'problem', text: problem } : { state: 'ok', text: 'bubblewrap starts, with no network.' };
+}
