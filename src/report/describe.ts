@@ -1,6 +1,5 @@
-import type { Event, EventOf, Purpose, ToolCall } from '../transcript/format.ts';
-import type { Tone } from './digest.ts';
-import { toneOf } from './digest.ts';
+import type { Decision, Event, EventOf, Purpose, ToolCall } from '../transcript/format.ts';
+import { toneOf, type Tone } from './digest.ts';
 import { dollars, elapsed, testCounts, tokens } from './figures.ts';
 import { oneLine, withoutLogCommands } from './text.ts';
 
@@ -11,6 +10,8 @@ const TEST_RUNS: Record<EventOf<'tests'>['phase'], string> = {
   retest: 'Tests after the edit',
   verify: 'Tests on a clean copy',
 };
+
+const COMMANDS = { setup: 'Setup', prompt: 'Prompt line', verify: 'Verify command' };
 
 const SPEAKERS: Record<Purpose, string> = {
   agent: 'Model',
@@ -40,7 +41,7 @@ export function stepOf(event: Event): Step {
     case 'note':
       return { label: 'Note', text: event.text };
     case 'command': {
-      const label = `${{ setup: 'Setup', prompt: 'Prompt line', verify: 'Verify command' }[event.purpose]}`;
+      const label = COMMANDS[event.purpose];
       if (event.exitCode === 0) return { label, text: event.command, figures };
       return { label, text: event.command, figures: `exit ${event.exitCode}, ${figures}`, tone: 'bad' };
     }
@@ -59,8 +60,7 @@ export function stepOf(event: Event): Step {
     case 'no-reply':
       return { label: `${SPEAKERS[event.purpose]} gave no reply`, text: event.reason, figures, tone: 'bad' };
     case 'permission': {
-      const stage = event.classifier ? `${event.stage}, classifier: ${event.classifier}` : event.stage;
-      const step = { text: `${event.tool} ${event.subject}`, figures: stage.replace('classifier, ', '') };
+      const step = { text: `${event.tool} ${event.subject}`, figures: stageOf(event) };
       return event.decision === 'deny'
         ? { ...step, label: 'Denied', tone: 'bad' }
         : { ...step, label: 'Allowed', tone: 'quiet' };
@@ -77,6 +77,12 @@ export function stepOf(event: Event): Step {
     case 'result':
       return { label: event.result.verdict, text: event.result.reason, tone: toneOf(event.result.verdict) };
   }
+}
+
+/** Who decided: `deny-rule`, `classifier: unsure`, or `person, after classifier: unsure`. */
+export function stageOf({ stage, classifier }: Pick<Decision, 'stage' | 'classifier'>): string {
+  if (!classifier) return stage;
+  return `${stage === 'classifier' ? '' : `${stage}, after `}classifier: ${classifier}`;
 }
 
 function outcome({ counts, exitCode, timedOut, focused }: EventOf<'tests'>): string {

@@ -13,6 +13,12 @@ export function elapsed(ms: number): string {
   return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+/** `1:05`: the time since the start. */
+export function clock(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000)) || 0;
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
+}
+
 export function dollars(cost: number | null): string {
   if (cost === null) return 'price unknown';
   if (cost > 0 && cost < 0.0001) return '<$0.0001';

@@ -2,8 +2,8 @@ import type { Event, Summary } from '../transcript/format.ts';
 import { addUsage, NO_USAGE } from '../transcript/result.ts';
 import { isNews } from './describe.ts';
 import { replayNotice } from './digest.ts';
-import { elapsed, spend } from './figures.ts';
-import { clock, closingTable, eventLine, painter, printable } from './terminal.ts';
+import { clock, elapsed, spend } from './figures.ts';
+import { closingTable, eventLine, painter, printable } from './terminal.ts';
 import { oneLine } from './text.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
@@ -34,7 +34,7 @@ export function createProgress(
   let footerLines = 0;
   let timer: NodeJS.Timeout | undefined;
 
-  const now = (): string => paint('quiet', clock(Date.now() - started));
+  const now = (): string => paint('quiet', clock(Date.now() - started).padStart(5));
   const status = (): string => `${done} of ${expected?.length ?? 1} done · ${spend(usage)}`;
   const activities = (): [name: string, doing: string][] =>
     [...running]

@@ -31,12 +31,6 @@ export function printable(lines: string[]): string {
   return withoutLogCommands(lines.map((line) => `${line}\n`).join(''));
 }
 
-/** `1:05`, five characters wide. */
-export function clock(ms: number): string {
-  const seconds = Math.max(0, Math.floor(ms / 1000)) || 0;
-  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`.padStart(5);
-}
-
 export function eventLine(event: Event, paint: Paint): string {
   const { label, text, figures, tone } = lineOf(event);
   const words = label ? `${paint(tone ?? 'accent', label)}${text && `: ${text}`}` : paint(tone, text);

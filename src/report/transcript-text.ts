@@ -1,12 +1,12 @@
 // One transcript as `agent-run show` prints it.
 import type { Decision, Event, Result, StoredTranscript } from '../transcript/format.ts';
 import { hasVerifiedPatch } from '../transcript/verdict.ts';
-import { isNews } from './describe.ts';
+import { isNews, stageOf } from './describe.ts';
 import { diffLines, type DiffLine } from './diff-lines.ts';
 import { remarks, replayNotice, toneOf } from './digest.ts';
-import { elapsed, spend, testChange } from './figures.ts';
+import { clock, elapsed, spend, testChange } from './figures.ts';
 import { detailsOf } from './step-details.ts';
-import { clock, eventLine, type Paint } from './terminal.ts';
+import { eventLine, type Paint } from './terminal.ts';
 import { oneLine, visible } from './text.ts';
 
 const MAX_FAILURES = 20;
@@ -55,7 +55,7 @@ export function transcriptLines({ result, events }: StoredTranscript, full: bool
 
 export function denialLines({ tool, subject, stage, classifier, reason, allowWith }: Decision, paint: Paint): string[] {
   return [
-    `  ${paint('bad', oneLine(tool))} ${paint('quiet', `(${stage}${classifier ? `: ${classifier}` : ''})`)}`,
+    `  ${paint('bad', oneLine(tool))} ${paint('quiet', `(${stageOf({ stage, classifier })})`)}`,
     ...indented(subject, 4).map((line) => paint('accent', line)),
     ...indented(reason, 4),
     ...indented(allowWith && `To allow it: ${allowWith}`, 4),
@@ -88,7 +88,7 @@ function timelineLines(events: Event[], full: boolean, paint: Paint): string[] {
   const started = Date.parse(events[0]?.time ?? '');
   const shown = full ? events : events.filter((event) => isNews(event) && event.type !== 'phase');
   return shown.flatMap((event) => [
-    `${paint('quiet', clock(Date.parse(event.time) - started))}  ${eventLine(event, paint)}`,
+    `${paint('quiet', clock(Date.parse(event.time) - started).padStart(5))}  ${eventLine(event, paint)}`,
     ...(full ? detailsOf(event) : []).flatMap(({ title, text }) => [
       `${' '.repeat(9)}${paint('quiet', oneLine(title))}`,
       ...indented(text, 0).map((line) => `${' '.repeat(9)}${paint('quiet', '│')} ${line}`),

@@ -1,0 +1,57 @@
+import type { Event } from '../../transcript/format.ts';
+import { stepOf } from '../describe.ts';
+import { clock } from '../figures.ts';
+import { detailsOf, wholeRequest, type Detail } from '../step-details.ts';
+import { shorten } from '../text.ts';
+import { diffView } from './diff-view.ts';
+import { el, fold, set, type Child } from './dom.ts';
+import { linkTo } from './place.ts';
+
+/** The same in every request, and long. */
+const FOLDED = ['System', 'Tools'];
+
+export function timeline(task: string, events: Event[]): HTMLElement {
+  const started = Date.parse(events[0]?.time ?? '');
+  const steps = events.map((event, index) => {
+    if (event.type === 'phase') return false;
+    const time = set(el('a.time', clock(Date.parse(event.time) - started)), {
+      href: linkTo(task, index),
+      title: 'Link to this step',
+    });
+    const step = set(el('li', time, stepView(event, events)), { id: `step-${index}` });
+    step.classList.toggle('denial', event.type === 'permission' && event.decision === 'deny');
+    step.classList.toggle('nested', event.parent !== undefined);
+    return step;
+  });
+  return el('ol.card.timeline', steps);
+}
+
+function stepView(event: Event, events: Event[]): HTMLElement {
+  const { label, text, figures, tone = 'plain' } = stepOf(event);
+  const summary = [
+    el(`b.${tone}`, label),
+    el('span.text', shorten(text, 300)),
+    el('span.figures', figures),
+    event.type === 'permission' && el('span.why', shorten(event.reason, 300)),
+  ];
+  return fold('step', summary, () => el('div.body', body(event, events, text)));
+}
+
+function body(event: Event, events: Event[], text: string): Child {
+  if (event.type === 'patch') return diffView(event.diff);
+  const details = detailsOf(event);
+  const whole =
+    event.type === 'request' &&
+    event.continues &&
+    fold('part', 'The whole request, as it was sent', () =>
+      el('div.body', detailsOf(wholeRequest(event, events)).map(part)),
+    );
+  return details.length > 0 ? [details.map(part), whole] : el('pre', text);
+}
+
+function part({ title, text }: Detail): HTMLElement {
+  return set(
+    fold('part', title, () => el('pre', text)),
+    { open: !FOLDED.includes(title) },
+  );
+}
