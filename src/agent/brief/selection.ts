@@ -60,7 +60,7 @@ export function selectBlocks(scores: Map<Block, number>, nearness: Map<string, n
       continue;
     }
     const ease = Math.min(1, SMALL_BYTES / bytesOf(code)) ** 0.3;
-    source.push({ blocks: code, value: Math.max(best, nearness.get(path)! * 0.6) * ease });
+    source.push({ blocks: code, value: Math.max(best, nearness.get(path)! ** 2 * 0.8) * ease });
   }
 
   const top = (offers: Offer[]): number => offers.reduce((most, { value }) => Math.max(most, value), Number.EPSILON);
