@@ -15,6 +15,7 @@ export interface ModelRequest {
 
 export interface Reply {
   message: ModelMessage;
+  /** Includes what failed attempts were billed for. */
   usage: Tokens;
 }
 
@@ -36,6 +37,8 @@ export class ModelError extends Error {
   constructor(
     readonly kind: ModelErrorKind,
     message: string,
+    /** What the failed attempts were billed for, if the service said. */
+    readonly usage?: Tokens,
   ) {
     super(message);
   }

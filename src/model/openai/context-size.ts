@@ -1,0 +1,47 @@
+// The OpenAI protocol has no field for the size of the context, so each server tells it in its own way.
+import type { Server } from './server.ts';
+
+const LOOK_UP_MS = 3000;
+const MODEL_LOAD_MS = 120_000;
+
+interface Listed {
+  id?: string;
+  owned_by?: string;
+  /** vLLM. */
+  max_model_len?: number;
+  /** Gateways. */
+  context_length?: number;
+  context_window?: number;
+}
+
+/** Undefined when the server does not say. A server that is down is reported by the first real request. */
+export async function askContextSize(server: Server, model: string): Promise<number | undefined> {
+  const size = await ask(server, model).catch(() => undefined);
+  return typeof size === 'number' && size > 0 ? size : undefined;
+}
+
+async function ask(server: Server, model: string): Promise<unknown> {
+  const get = <Body>(path: string): Promise<Body> =>
+    server(path, { signal: AbortSignal.timeout(LOOK_UP_MS) }) as Promise<Body>;
+  const isOurs = (name?: string): boolean => name === model || name === `${model}:latest`;
+
+  const { data } = await get<{ data: Listed[] }>('models');
+  // llama.cpp serves its one model under any name.
+  const listed = data.find(({ id }) => isOurs(id)) ?? data.find(({ owned_by }) => owned_by === 'llamacpp');
+  if (listed?.owned_by === 'llamacpp') {
+    return (await get<{ default_generation_settings: { n_ctx: number } }>('../props')).default_generation_settings
+      .n_ctx;
+  }
+  if (listed?.owned_by === 'library') {
+    // Ollama fixes the size when it loads the model, which a request without a prompt makes it do.
+    await server('../api/generate', { body: { model }, signal: AbortSignal.timeout(MODEL_LOAD_MS) });
+    const { models } = await get<{ models: { name: string; context_length?: number }[] }>('../api/ps');
+    return models.find(({ name }) => isOurs(name))?.context_length;
+  }
+  return listed?.max_model_len ?? listed?.context_length ?? listed?.context_window;
+}
+
+/** The size that an overflow error names, in the words of llama.cpp, or of OpenAI and vLLM. */
+export function contextSizeIn(message: string): number | undefined {
+  return Number(/(?:context size \(|maximum context length is )(\d+)/.exec(message)?.[1]) || undefined;
+}

@@ -1,0 +1,97 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Tokens } from '../transcript/format.ts';
+import type { BackOff } from './back-off.ts';
+import { joinNotes } from './history.ts';
+import { ModelError, type ModelRequest, type Reply } from './model.ts';
+import { Fault, type Provider } from './provider.ts';
+import { isTransient, nextWaitMs, patienceFor } from './retry-policy.ts';
+
+/** What every task's requests to one model share. */
+export interface Channel {
+  id: string;
+  provider: Provider;
+  backOff: BackOff;
+  /** The fault that spent this model's quota, once one has. */
+  spent(): Fault | undefined;
+  onSpent(fault: Fault): void;
+}
+
+export async function completeWithRetries(channel: Channel, request: ModelRequest): Promise<Reply> {
+  const { backOff } = channel;
+  const { signal, onRetry } = request;
+  const { attempts, longestWaitMs } = patienceFor(request.purpose);
+  const faults: Fault[] = [];
+
+  if (backOff.remainingMs > 0 && backOff.remainingMs <= longestWaitMs) {
+    onRetry?.('The service asked an earlier request to wait', backOff.remainingMs);
+  }
+  for (;;) {
+    const clear = channel.spent() || (await backOff.wait(longestWaitMs, signal));
+    const obstacle = channel.spent() ?? (clear ? undefined : stillPaused(backOff));
+    if (obstacle) throw failure(channel.id, obstacle, faults);
+
+    const outcome = await attempt(
+      channel.provider,
+      request,
+      faults.findLast(({ details }) => details.advice),
+    );
+    if (!(outcome instanceof Fault)) return { ...outcome, usage: billed(faults, outcome.usage) ?? outcome.usage };
+    faults.push(outcome);
+    if (outcome.kind === 'quota' || outcome.kind === 'unpaid') channel.onSpent(outcome);
+
+    const waitMs = nextWaitMs(faults);
+    const isShared = outcome.kind === 'rate-limit' || outcome.kind === 'overload';
+    if (isShared && waitMs) backOff.pause(waitMs);
+    if (waitMs === undefined || waitMs > longestWaitMs || faults.length === attempts) {
+      throw failure(channel.id, outcome, faults);
+    }
+    onRetry?.(outcome.message, waitMs);
+    if (!isShared) await sleep(waitMs, undefined, { signal });
+  }
+}
+
+/** One attempt, which ends when it stalls or the caller aborts, whatever the provider is waiting for. */
+async function attempt(provider: Provider, request: ModelRequest, earlier?: Fault): Promise<Reply | Fault> {
+  request.signal?.throwIfAborted();
+  const advice = earlier?.details.advice;
+  const messages = joinNotes(advice ? [...request.messages, { role: 'user', text: advice }] : request.messages);
+  const controller = new AbortController();
+  const { signal } = controller;
+  const abort = (): void => controller.abort();
+  const timer = setTimeout(abort, provider.stallMs);
+  request.signal?.addEventListener('abort', abort);
+  try {
+    const stalled = once(signal, 'abort').then(() => new Fault('outage', `No reply in ${provider.stallMs / 1000} s`));
+    const outcome = await Promise.race([stalled, provider.attempt({ ...request, messages, signal })]);
+    request.signal?.throwIfAborted();
+    return outcome;
+  } catch (error) {
+    if (error instanceof Fault) return error;
+    throw error;
+  } finally {
+    clearTimeout(timer);
+    request.signal?.removeEventListener('abort', abort);
+  }
+}
+
+function stillPaused(backOff: BackOff): Fault {
+  return new Fault('rate-limit', `The service asks for a pause of ${Math.ceil(backOff.remainingMs / 1000)} s more`);
+}
+
+function failure(id: string, { kind, message }: Fault, faults: readonly Fault[]): ModelError {
+  const after = faults.length > 1 ? `, after ${faults.length} attempts` : '';
+  const reported = isTransient(kind) ? 'unavailable' : kind === 'unpaid' ? 'quota' : kind;
+  return new ModelError(reported, `${id}${after}: ${message}`, billed(faults));
+}
+
+function billed(faults: readonly Fault[], start?: Tokens): Tokens | undefined {
+  return faults.reduce((sum, { details: { usage } }) => {
+    if (!sum || !usage) return sum ?? usage;
+    return {
+      inputTokens: sum.inputTokens + usage.inputTokens,
+      outputTokens: sum.outputTokens + usage.outputTokens,
+      cost: sum.cost === null || usage.cost === null ? null : sum.cost + usage.cost,
+    };
+  }, start);
+}
