@@ -170,7 +170,10 @@ export const transcriptSchema = z.object({
 
 export const summarySchema = z.object({
   version: z.literal(FORMAT_VERSION),
-  run: runInfo.extend({ ms: z.number() }),
+  run: runInfo.extend({
+ ms: z.number(),
+ notApplied: z.string().optional().describe('Why `--apply` changed nothing.'),
+ }),
   tasks: z.array(resultSchema),
 });
 

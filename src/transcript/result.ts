@@ -1,4 +1,4 @@
-import type { Result, Tokens, Usage } from './format.ts';
+import type { Event, Result, Tokens, Usage } from './format.ts';
 import type { Verdict } from './verdict.ts';
 
 export const NO_USAGE: Usage = { requests: 0, inputTokens: 0, outputTokens: 0, cost: 0 };
@@ -28,4 +28,19 @@ export function addUsage(sum: Usage, more: Tokens & { requests?: number }): Usag
     outputTokens: sum.outputTokens + more.outputTokens,
     cost: sum.cost === null || more.cost === null ? null : sum.cost + more.cost,
   };
+}
+
+/** Adds an event to the running totals of its task. */
+export function tally(result: Result, event: Event): void {
+  if (event.type === 'reply') result.usage = addUsage(result.usage, event.usage);
+  if (event.type === 'note') result.notes.push(event.text);
+  if (event.type === 'permission' && event.decision === 'deny') {
+    const { type: _type, time: _time, call: _call, parent: _parent, ...denial } = event;
+    result.denials.push(denial);
+  }
+  // A sub-agent's time is part of its call's, and reruns happen while the model is waited for.
+  if (event.parent !== undefined || (event.type === 'tests' && event.phase === 'rerun')) return;
+  if (event.type === 'reply' || event.type === 'no-reply') result.timing.model += event.ms;
+  if (event.type === 'tests') result.timing.tests += event.ms;
+  if (event.type === 'tool' || event.type === 'command') result.timing.tools += event.ms;
 }

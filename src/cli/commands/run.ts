@@ -1,0 +1,78 @@
+import path from 'node:path';
+import { createProgress } from '../../report/progress.ts';
+import { type BatchOptions, runBatch } from '../../run/batch.ts';
+import { UsageError } from '../../task/errors.ts';
+import { type LoadOptions, loadTasks } from '../../task/load.ts';
+import type { Environment, Task } from '../../task/task.ts';
+import type { Summary } from '../../transcript/format.ts';
+import { exitCodeOf, worstVerdict } from '../../transcript/verdict.ts';
+import { DEFAULT_OUT, parseConcurrency, parseMaxCost, parseShard, VERSION } from '../flags.ts';
+import { cancelOnSignals } from '../signals.ts';
+
+/** As they were typed. */
+export interface RunFlags {
+  tasks?: string[];
+  test?: string;
+  out?: string;
+  apply?: boolean;
+  json?: boolean;
+  model?: string;
+  permissionMode?: string;
+  dangerouslySkipPermissions?: boolean;
+  sandbox?: string;
+  concurrency?: string;
+  shard?: string;
+  history?: string;
+  maxCost?: string;
+  ask?: boolean;
+}
+
+export interface RunHooks extends Pick<BatchOptions, 'patch' | 'replay' | 'onEvent'> {
+  env?: Environment;
+}
+
+export interface Finished {
+  summary: Summary;
+  exitCode: number;
+  out: string;
+}
+
+export async function run(flags: RunFlags): Promise<number> {
+  return (await runCommand(flags)).exitCode;
+}
+
+export async function runCommand(flags: RunFlags, hooks: RunHooks = {}): Promise<Finished> {
+  return runTasks(await loadTasks(flags.tasks ?? [], loadOptionsOf(flags, hooks.env)), flags, hooks);
+}
+
+export function loadOptionsOf(flags: RunFlags, env: Environment = process.env): LoadOptions {
+  const { test, model, sandbox, permissionMode, dangerouslySkipPermissions: skip } = flags;
+  if (skip && permissionMode) throw new UsageError('Give --permission-mode or --dangerously-skip-permissions, not both.');
+  return { cwd: process.cwd(), env, flags: { test, model, sandbox, permissionMode: skip ? 'bypass' : permissionMode } };
+}
+
+/** Prints its progress, unless the caller takes the events. */
+export async function runTasks(tasks: Task[], flags: RunFlags, { env = process.env, ...hooks }: RunHooks): Promise<Finished> {
+  const given = <Value>(text: string | undefined, parse: (text: string) => Value): Value | undefined =>
+    text === undefined ? undefined : parse(text);
+  const options = {
+    out: path.resolve(flags.out || DEFAULT_OUT),
+    concurrency: given(flags.concurrency, parseConcurrency),
+    shard: given(flags.shard, parseShard),
+    maxCost: given(flags.maxCost, parseMaxCost),
+    history: given(flags.history, path.resolve),
+    apply: flags.apply,
+  };
+  const person = flags.ask ? (await import('../ask.ts')).createPerson() : undefined;
+  const isTerminal = process.stderr.isTTY === true && env.TERM !== 'dumb';
+  const look = { color: isTerminal && !env.NO_COLOR, live: isTerminal && !person };
+  const progress = hooks.onEvent ? undefined : createProgress(process.stderr, look);
+  const { signal, number } = cancelOnSignals();
+
+  const summary = await runBatch(tasks, { ...options, env, signal, version: VERSION, person, onEvent: progress?.event, ...hooks });
+  progress?.finish(summary, options.out);
+  person?.close();
+  if (flags.json) process.stdout.write(`${JSON.stringify(summary, null, 2)}\n`);
+  const unapplied = summary.run.notApplied ? [{ verdict: signal.aborted ? 'cancelled' : 'error' } as const] : [];
+  return { summary, out: options.out, exitCode: exitCodeOf(worstVerdict([...summary.tasks, ...unapplied]), number()) };
+}

@@ -1,0 +1,19 @@
+import { readFile, stat } from 'node:fs/promises';
+import { messageOf, UsageError } from '../../task/errors.ts';
+import { MAX_PATCH_BYTES, tooLarge } from '../../workspace/change.ts';
+import { pathsInPatch } from '../../workspace/patch.ts';
+import { runCommand, type RunFlags } from './run.ts';
+
+export async function verify(flags: RunFlags & { patch: string }): Promise<number> {
+  const patch = await readPatch(flags.patch).catch((error: unknown) => {
+    throw new UsageError(`${flags.patch} cannot be read as a patch: ${messageOf(error)}`);
+  });
+  return (await runCommand(flags, { patch })).exitCode;
+}
+
+async function readPatch(file: string): Promise<Buffer> {
+  if ((await stat(file)).size > MAX_PATCH_BYTES) throw tooLarge('It');
+  const patch = await readFile(file);
+  await pathsInPatch(patch);
+  return patch;
+}

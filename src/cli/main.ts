@@ -1,0 +1,19 @@
+#!/usr/bin/env node
+import { messageOf, UsageError } from '../task/errors.ts';
+import { dispatch } from './arguments.ts';
+
+const args = process.argv.slice(2);
+// A reader that has gone, such as `head`, is no reason to drop the work.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+
+try {
+  if (process.platform === 'win32') throw new UsageError('agent-run does not run on native Windows. Run it inside WSL.');
+  process.exitCode = await dispatch(args);
+} catch (error) {
+  const { visible, withoutLogCommands } = await import('../report/text.ts');
+  process.stderr.write(withoutLogCommands(`${visible(messageOf(error))}\n`));
+  if (args.includes('--json')) process.stdout.write(`${JSON.stringify({ version: 1, tasks: [], error: messageOf(error) })}\n`);
+  process.exitCode = error instanceof UsageError ? 2 : 3;
+}
+// An idle connection or a stuck child must not keep a finished run alive.
+process.stdout.write('', () => process.stderr.write('', () => process.exit()));

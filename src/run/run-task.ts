@@ -1,0 +1,103 @@
+import { OutOfTime } from '../agent/clock.ts';
+import type { Sandboxes } from '../sandbox/sandbox.ts';
+import { createSandboxes } from '../sandbox/sandboxes.ts';
+import { countsOf, isRed } from '../suite/suite-run.ts';
+import { messageOf } from '../task/errors.ts';
+import type { Result } from '../transcript/format.ts';
+import { hasVerifiedPatch } from '../transcript/verdict.ts';
+import { TestBench } from '../verify/test-bench.ts';
+import { testFilesOf } from '../verify/test-files.ts';
+import { Baseline } from '../verify/triage.ts';
+import { openTree } from '../workspace/open-tree.ts';
+import { createProtection } from '../workspace/protection.ts';
+import type { Tree } from '../workspace/tree.ts';
+import { type Case, type Finding, type Job, judge } from './case.ts';
+import { failuresOf } from './failures.ts';
+import { withHistory } from './history.ts';
+import { repair } from './repair.ts';
+import { WorkingCopy } from './working-copy.ts';
+
+const MAX_SHOWN_DIFF = 500_000;
+const NO_EVIDENCE = 'Per-test evidence was missing before the patch. For a runner that is not recognised, `results` adds it.';
+
+/** One task from its tree to its result. Whatever goes wrong on the way becomes a verdict. */
+export class TaskRun {
+  #tree: Tree | undefined;
+  #sandboxes: Sandboxes | undefined;
+  #baseline: Baseline | undefined;
+
+  constructor(
+    private readonly job: Job,
+    private readonly cancelled: AbortSignal,
+  ) {}
+
+  async run(): Promise<Result> {
+    const finding = await this.#examine().catch((error: unknown): Finding => {
+      const during = error instanceof OutOfTime ? ' while the tests were being run.' : '';
+      return { verdict: 'error', reason: messageOf(error) + during };
+    });
+    this.job.clock.stop();
+    const disposed = this.#sandboxes?.dispose();
+    try {
+      const isCancelled = this.cancelled.aborted && !hasVerifiedPatch(finding.verdict);
+      const cancellation = { verdict: 'cancelled', reason: messageOf(this.cancelled.reason) } as const;
+      return this.#report(isCancelled ? { ...finding, ...cancellation } : finding);
+    } finally {
+      await disposed;
+    }
+  }
+
+  async #examine(): Promise<Finding> {
+    const { job } = this;
+    const { task, env, hide, transcript, clock } = job;
+    const tree = (this.#tree = await openTree(task, { hide, env }));
+    this.#sandboxes = await createSandboxes(task, tree, env, hide);
+    const bench = new TestBench(task, tree, this.#sandboxes, transcript, clock.signal());
+    await bench.setUp();
+
+    transcript.record({ type: 'phase', text: `Running ${task.test}` });
+    const copy = new WorkingCopy(bench, await bench.sandboxes.open());
+    const baseline = (this.#baseline = await Baseline.take(bench, copy.sandbox));
+    // The provider's client loads while the failure is confirmed. Its errors surface with the first request.
+    if (isRed(baseline.run) && !job.patch) job.models(task.model).contextTokens().catch(() => undefined);
+    const settled = await baseline.triage(clock.left);
+    if (settled && !(job.patch && settled.verdict === 'passed')) return settled;
+
+    await copy.noteByProducts();
+    if (!baseline.run.tests) transcript.record({ type: 'note', text: NO_EVIDENCE });
+    const protection = await createProtection(task, tree, await testFilesOf(baseline.run, tree));
+    const subject = { ...job, bench, baseline, copy, protection };
+    return job.patch ? judgeGiven(subject, job.patch) : withHistory(subject, () => repair(subject));
+  }
+
+  #report({ patch, after, cutShort: _cutShort, ...outcome }: Finding): Result {
+    const { transcript, earlier } = this.job;
+    const { redact } = transcript.redactor;
+    if (patch) {
+      const diff = redact(patch.toString());
+      // A verified patch adds no secret and must apply to the byte; any other may hold one.
+      if (hasVerifiedPatch(outcome.verdict)) transcript.save('fix.patch', patch);
+      else transcript.save('attempt.patch', diff === patch.toString() ? patch : diff);
+      transcript.record({ type: 'patch', files: outcome.changedFiles ?? [], diff: diff.slice(0, MAX_SHOWN_DIFF) });
+    }
+    const before = this.#baseline?.run;
+    const commit = this.#tree?.head;
+    const lastGreen = outcome.verdict === 'passed' ? commit : earlier?.result.base?.lastGreen;
+    return transcript.finish({
+      ...outcome,
+      tests: { before: countsOf(before), after: after?.focused ? null : countsOf(after) },
+      failures: before ? failuresOf(before, after, redact) : [],
+      reruns: before && isRed(before) ? this.#baseline?.reruns : undefined,
+      base: { ...outcome.base, commit, lastGreen },
+    });
+  }
+}
+
+/** A patch for tests that already pass fixes nothing, but it can still do harm. */
+async function judgeGiven(subject: Case, patch: Buffer): Promise<Finding> {
+  const judgement = await judge(subject, { patch });
+  if (isRed(subject.baseline.run)) return judgement;
+  if (judgement.verdict === 'not-fixed') return { ...judgement, verdict: 'rejected' };
+  if (judgement.verdict !== 'fixed') return judgement;
+  return { ...judgement, verdict: 'passed', reason: 'The tests pass both without the patch and with it.' };
+}
