@@ -1,6 +1,7 @@
 // Builds dist/: one entry for the command, one for the Action, and chunks that load when they are needed.
 import { existsSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import { pagePlugin } from './page.js';
 
 const entryPoints = { 'agent-run': 'src/cli/main.ts', action: 'src/action/main.ts' };
 
@@ -18,5 +19,6 @@ await build({
   banner: {
     js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
   },
+  plugins: [pagePlugin],
   logLevel: 'warning',
 });

@@ -18,7 +18,9 @@ export class RunBudget {
 
   /** Why no further request may be made, if none may. */
   get exhausted(): string | undefined {
-    return this.#stopped ?? (this.#spent >= this.maxCost ? `The run's --max-cost of $${this.maxCost} is spent` : undefined);
+    return (
+      this.#stopped ?? (this.#spent >= this.maxCost ? `The run's --max-cost of $${this.maxCost} is spent` : undefined)
+    );
   }
 }
 
@@ -34,7 +36,8 @@ export class OverBudget extends Error {
 }
 
 export function limitReached(limits: Limits, usage: Usage): string | undefined {
-  if (usage.inputTokens + usage.outputTokens >= limits.tokens) return `The limit of ${limits.tokens} tokens was reached`;
+  if (usage.inputTokens + usage.outputTokens >= limits.tokens)
+    return `The limit of ${limits.tokens} tokens was reached`;
   if (usage.requests > 0 && (usage.cost ?? 0) >= limits.cost) return `The cost limit of $${limits.cost} was reached`;
   return undefined;
 }

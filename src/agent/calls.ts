@@ -38,7 +38,8 @@ export async function runCalls(calls: readonly ToolCall[], context: CallContext)
   const { gate, workspace, recorder, signal } = context;
   const prepared = await Promise.all(calls.map((call, index) => prepare(call, index, context.tools).catch(failure)));
   const ready = prepared.filter((each) => 'effect' in each);
-  const decisions = await gate.decide(ready.map((each) => each.effect), workspace);
+  const effects = ready.map((each) => ({ ...each.effect, shown: calls[prepared.indexOf(each)]?.args }));
+  const decisions = await gate.decide(effects, workspace);
 
   const outcomes: CallOutcome[] = [];
   for (const [index, { id, name, args }] of calls.entries()) {
@@ -57,7 +58,11 @@ export async function runCalls(calls: readonly ToolCall[], context: CallContext)
   return outcomes;
 }
 
-async function prepare({ name, args, malformed }: ToolCall, index: number, tools: readonly Tool[]): Promise<PreparedCall> {
+async function prepare(
+  { name, args, malformed }: ToolCall,
+  index: number,
+  tools: readonly Tool[],
+): Promise<PreparedCall> {
   if (index >= MAX_CALLS) throw new Error(`Make at most ${MAX_CALLS} calls in one turn.`);
   if (malformed) throw new Error(`The arguments could not be read: ${malformed}`);
   const tool = tools.find((each) => each.name === name);
@@ -65,7 +70,12 @@ async function prepare({ name, args, malformed }: ToolCall, index: number, tools
   return tool.prepare(args);
 }
 
-async function perform(call: PreparedCall, id: string, decision: Decision | undefined, workspace: Workspace): Promise<ToolOutput> {
+async function perform(
+  call: PreparedCall,
+  id: string,
+  decision: Decision | undefined,
+  workspace: Workspace,
+): Promise<ToolOutput> {
   if (decision?.decision !== 'allow') return { text: `Denied: ${decision?.reason}`, isError: true };
   await workspace.before(call.effect);
   return call.run(id);

@@ -12,7 +12,9 @@ export class Circles {
   observe(calls: readonly ToolCall[], state: string): 'fine' | 'warn' | 'stop' {
     const keys = calls
       .filter((call) => !POLLS.has(call.name))
-      .map(({ name, args: { description: _description, instruction: _instruction, ...args } }) => JSON.stringify([name, args, state]));
+      .map(({ name, args: { description: _description, instruction: _instruction, ...args } }) =>
+        JSON.stringify([name, args, state]),
+      );
     this.#repeats = keys.length > 0 && keys.every((key) => this.#seen.has(key)) ? this.#repeats + 1 : 0;
     for (const key of keys) this.#seen.add(key);
     if (this.#repeats < 2) return 'fine';

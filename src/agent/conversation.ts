@@ -27,7 +27,13 @@ export class Conversation {
     for (;;) {
       try {
         const { system, tools } = this;
-        const { message, usage } = await this.model.complete({ purpose: 'agent', system, tools, messages: this.#messages, signal });
+        const { message, usage } = await this.model.complete({
+          purpose: 'agent',
+          system,
+          tools,
+          messages: this.#messages,
+          signal,
+        });
         this.#tokens = usage.inputTokens + usage.outputTokens;
         this.#messages.push(message);
         return message;
@@ -65,7 +71,10 @@ export class Conversation {
       const copy: Message =
         message.role === 'user'
           ? { ...message, text: shorter(message.text, message) }
-          : { ...message, results: message.results.map((result) => ({ ...result, output: shorter(result.output, message) })) };
+          : {
+              ...message,
+              results: message.results.map((result) => ({ ...result, output: shorter(result.output, message) })),
+            };
       return JSON.stringify(copy).length < JSON.stringify(message).length ? copy : message;
     });
     return this.#messages.some((message, index) => message !== before[index]);

@@ -46,7 +46,10 @@ export async function runLoop(context: LoopContext): Promise<LoopEnd> {
     if (silences > 1) return { kind: 'stopped', reason: 'The model stopped' };
 
     const remarks = [progress.remark, circling === 'warn' ? CIRCLE_WARNING : ''];
-    conversation.answer(outcomes.map((outcome) => outcome.result), remarks.join('\n').trim());
+    conversation.answer(
+      outcomes.map((outcome) => outcome.result),
+      remarks.join('\n').trim(),
+    );
   }
   return { kind: 'stopped', reason: `The limit of ${context.turns} turns was reached` };
 }

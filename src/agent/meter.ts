@@ -41,7 +41,8 @@ export class Meter {
       purpose: request.purpose,
       ms: Math.round(performance.now() - started),
     });
-    const onRetry = (reason: string, waitMs: number): void => recorder.record({ type: 'retry', request: id, reason, waitMs });
+    const onRetry = (reason: string, waitMs: number): void =>
+      recorder.record({ type: 'retry', request: id, reason, waitMs });
     try {
       const reply = await model.complete({ ...request, onRetry });
       this.runBudget.spend(reply.usage.cost);

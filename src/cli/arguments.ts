@@ -16,7 +16,9 @@ export async function dispatch(args: string[]): Promise<number> {
     .scriptName('agent-run')
     .detectLocale(false)
     .parserConfiguration({ 'populate--': true, 'parse-positional-numbers': false, 'dot-notation': false })
-    .usage('Repairs failing tests with an LLM, and proves the fix.\n\n  $0 tasks/fix-tests.yaml\n  $0 --test "npm test"')
+    .usage(
+      'Repairs failing tests with an LLM, and proves the fix.\n\n  $0 tasks/fix-tests.yaml\n  $0 --test "npm test"',
+    )
     .command(
       ['run [tasks..]', '$0'],
       'Run tasks',
@@ -32,13 +34,18 @@ export async function dispatch(args: string[]): Promise<number> {
     .command(
       'init',
       'Write a task file and a nightly workflow for this project',
-      (command) => command.options({ schedule: text('When the workflow runs, as a cron line'), action: text('The Action, as owner/repo@ref') }),
+      (command) =>
+        command.options({
+          schedule: text('When the workflow runs, as a cron line'),
+          action: text('The Action, as owner/repo@ref'),
+        }),
       async (flags) => exitWith((await import('./commands/init.ts')).init(flags)),
     )
     .command(
       'validate [tasks..]',
       'Check task files',
-      (command) => command.positional('tasks', shared.TASKS).options({ ...shared.TASK_OVERRIDES, ...shared.JSON_OUTPUT }),
+      (command) =>
+        command.positional('tasks', shared.TASKS).options({ ...shared.TASK_OVERRIDES, ...shared.JSON_OUTPUT }),
       async (flags) => exitWith((await import('./commands/validate.ts')).validate(flags)),
     )
     .command(
@@ -52,6 +59,7 @@ export async function dispatch(args: string[]): Promise<number> {
       'Show what the rules decide about a shell command',
       (command) =>
         command.positional('command', { type: 'string', describe: 'The command, in quotes, after --' }).options({
+          task: text('A task file whose rules to use'),
           test: text("The task's test command"),
           allow: repeated('An allow rule'),
           deny: repeated('A deny rule'),
@@ -70,15 +78,20 @@ export async function dispatch(args: string[]): Promise<number> {
       (command) =>
         command
           .positional('tasks', shared.TASKS)
-          .options({ patch: required('The patch, as `git diff` writes it'), ...shared.TASK_OVERRIDES, ...shared.OUTPUT, ...shared.APPLY }),
+          .options({
+            patch: required('The patch, as `git diff` writes it'),
+            ...shared.TASK_OVERRIDES,
+            ...shared.OUTPUT,
+            ...shared.APPLY,
+          }),
       async (flags) => exitWith((await import('./commands/verify.ts')).verify(flags)),
     )
     .command(
-      'show <path>',
+      'show [path]',
       'Read a transcript or a results folder',
       (command) =>
         command
-          .positional('path', required('transcript.json, events.jsonl or a results folder'))
+          .positional('path', { type: 'string', describe: 'transcript.json, events.jsonl or a results folder' })
           .options({ denied: toggle('Only the denied calls'), full: toggle('Every message and output, whole') }),
       async (flags) => exitWith((await import('./commands/show.ts')).show(flags)),
     )
@@ -87,7 +100,9 @@ export async function dispatch(args: string[]): Promise<number> {
       'Run a task again on its recorded replies, with no key',
       (command) =>
         command.positional('transcript', required('transcript.json or events.jsonl')).options({
-          trust: toggle("Also take the transcript's sandbox, network, setup, MCP servers, and passed variables and files"),
+          trust: toggle(
+            "Also take the transcript's sandbox, network, setup, MCP servers, and passed variables and files",
+          ),
           ...shared.MODE,
           ...shared.SANDBOX,
           ...shared.OUTPUT,
@@ -97,7 +112,8 @@ export async function dispatch(args: string[]): Promise<number> {
     .command(
       'report <results..>',
       'Merge results folders, and rebuild every report',
-      (command) => command.positional('results', { ...required('Results folders'), array: true }).options(shared.OUTPUT),
+      (command) =>
+        command.positional('results', { ...required('Results folders'), array: true }).options(shared.OUTPUT),
       async (flags) => exitWith((await import('./commands/report.ts')).report(flags)),
     )
     .command(
@@ -120,12 +136,17 @@ export async function dispatch(args: string[]): Promise<number> {
         command
           .positional('action', { choices: ['list', 'log', 'stop'] as const, default: 'list' as const })
           .positional('pid', { type: 'number', describe: 'As `shells list` shows it' })
-          .options({ task: text("The task's name"), out: shared.OUTPUT.out, lines: { type: 'number', describe: 'How much of the log' } }),
+          .options({
+            task: text("The task's name"),
+            out: shared.OUTPUT.out,
+            lines: { type: 'number', describe: 'How much of the log' },
+          }),
       async (flags) => exitWith((await import('./commands/shells.ts')).shells(flags)),
     )
     .middleware((flags) => {
       // Of a flag that is given twice, the last counts.
-      for (const [name, value] of Object.entries(flags)) if (Array.isArray(value) && !LISTS.has(name)) flags[name] = value.at(-1);
+      for (const [name, value] of Object.entries(flags))
+        if (Array.isArray(value) && !LISTS.has(name)) flags[name] = value.at(-1);
     })
     .strict()
     .version(VERSION)

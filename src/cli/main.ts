@@ -7,12 +7,14 @@ const args = process.argv.slice(2);
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 
 try {
-  if (process.platform === 'win32') throw new UsageError('agent-run does not run on native Windows. Run it inside WSL.');
+  if (process.platform === 'win32')
+    throw new UsageError('agent-run does not run on native Windows. Run it inside WSL.');
   process.exitCode = await dispatch(args);
 } catch (error) {
   const { visible, withoutLogCommands } = await import('../report/text.ts');
   process.stderr.write(withoutLogCommands(`${visible(messageOf(error))}\n`));
-  if (args.includes('--json')) process.stdout.write(`${JSON.stringify({ version: 1, tasks: [], error: messageOf(error) })}\n`);
+  if (args.includes('--json'))
+    process.stdout.write(`${JSON.stringify({ version: 1, tasks: [], error: messageOf(error) })}\n`);
   process.exitCode = error instanceof UsageError ? 2 : 3;
 }
 // An idle connection or a stuck child must not keep a finished run alive.

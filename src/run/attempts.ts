@@ -41,7 +41,9 @@ export class Attempts {
     if (baseline.flakiness()) return { done: true };
     if (message.calls.length === 0) return { done: false, remark: KEEP_GOING };
     await copy.refresh();
-    const ignored = copy.ignoredEdits.splice(0).map((file) => `Git ignores ${file}, so it cannot be part of the fix.\n`);
+    const ignored = copy.ignoredEdits
+      .splice(0)
+      .map((file) => `Git ignores ${file}, so it cannot be part of the fix.\n`);
     if (copy.state === this.#testedState) return { done: false, remark: ignored.join('') };
     this.#testedState = copy.state;
     this.explanation = explanationIn(message) ?? this.explanation;
@@ -95,11 +97,18 @@ export class Attempts {
 
   async #verify({ changes, run, clean }: Attempt): Promise<Judgement> {
     const paths = changes.map((change) => change.path);
-    return judge(this.subject, { patch: await makePatch(changes), paths, firstPass: clean ? run : undefined });
+    return judge(this.subject, {
+      patch: await makePatch(this.subject.task.root, changes),
+      paths,
+      firstPass: clean ? run : undefined,
+    });
   }
 }
 
 function explanationIn({ text, calls }: ModelMessage): string | undefined {
   const said = [text, ...calls.map((call) => call.args.instruction)];
-  return said.find((each): each is string => typeof each === 'string' && each.trim() !== '')?.trim().slice(0, 1000);
+  return said
+    .find((each): each is string => typeof each === 'string' && each.trim() !== '')
+    ?.trim()
+    .slice(0, 1000);
 }

@@ -9,12 +9,13 @@ import type { Model } from '../model/model.ts';
 import { createModels } from '../model/models.ts';
 import type { Person } from '../permission/person.ts';
 import { claimOutFolder } from '../report/out-folder.ts';
-import { messageOf } from '../task/errors.ts';
+import { messageOf, UsageError } from '../task/errors.ts';
 import type { Environment, Task } from '../task/task.ts';
 import { type Event, FORMAT_VERSION, type Result, type RunInfo, type Summary } from '../transcript/format.ts';
 import { Transcript } from '../transcript/transcript.ts';
 import { hasVerifiedPatch } from '../transcript/verdict.ts';
 import { applyPatches } from '../workspace/apply.ts';
+import { isWithin, realPath } from '../workspace/paths.ts';
 import { type History, readHistory } from './history.ts';
 import { TaskRun } from './run-task.ts';
 import { secretsOf } from './secrets.ts';
@@ -56,7 +57,7 @@ export async function runBatch(all: readonly Task[], options: BatchOptions): Pro
     started: started.toISOString(),
     expected: tasks.map((task) => task.name),
     shard: shard && { ...shard, all: all.map((task) => task.name) },
-    repository: env.GITHUB_REPOSITORY ?? env.CI_PROJECT_PATH,
+    repository: env.GITHUB_REPOSITORY ?? env.CI_PROJECT_PATH ?? path.basename(all[0]?.root ?? ''),
     replay: replay?.source,
   };
   const batch: Batch = {
@@ -68,6 +69,8 @@ export async function runBatch(all: readonly Task[], options: BatchOptions): Pro
     models: replay ? () => replay.model : createModels(env),
   };
 
+  const held = tasks.find((task) => isWithin(realPath(out), task.root));
+  if (held) throw new UsageError(`--out ${out} holds the project itself. Give the results a folder of their own.`);
   const claim = await claimOutFolder(out, run.expected);
   try {
     const limit = pLimit(options.concurrency ?? Math.min(4, availableParallelism()));
@@ -93,12 +96,16 @@ async function runOne(task: Task, batch: Batch): Promise<Result> {
     const earlier = history?.tasks.get(task.name);
     const base = { lastGreen: earlier?.result.base?.lastGreen };
     if (signal.aborted) return transcript.finish({ verdict: 'cancelled', reason: messageOf(signal.reason), base });
-    if (budget.exhausted) return transcript.finish({ verdict: 'skipped', reason: `Not started. ${budget.exhausted}.`, base });
+    if (budget.exhausted)
+      return transcript.finish({ verdict: 'skipped', reason: `Not started. ${budget.exhausted}.`, base });
     if (history?.problem) transcript.record({ type: 'note', text: history.problem });
 
     const clock = new Clock(task.limits.time, signal);
     const meter = new Meter(task.limits, budget, transcript);
-    return await new TaskRun({ task, env, hide, transcript, clock, meter, models, person, earlier, patch }, signal).run();
+    return await new TaskRun(
+      { task, env, hide, transcript, clock, meter, models, person, earlier, patch },
+      signal,
+    ).run();
   } catch (error) {
     return { ...transcript.totals, verdict: 'error', reason: `The task could not be recorded: ${messageOf(error)}` };
   }
@@ -110,7 +117,12 @@ function shardOf(tasks: readonly Task[], { index, count }: { index: number; coun
 }
 
 /** Resolves with the reason when the patches were not applied. */
-async function apply(tasks: readonly Task[], results: Result[], out: string, signal: AbortSignal): Promise<string | undefined> {
+async function apply(
+  tasks: readonly Task[],
+  results: Result[],
+  out: string,
+  signal: AbortSignal,
+): Promise<string | undefined> {
   const verified = results.filter((result) => hasVerifiedPatch(result.verdict));
   if (verified.length === 0) return undefined;
   const names = new Set(verified.map((result) => result.name));

@@ -50,6 +50,9 @@ export interface Finding extends Outcome {
   cutShort?: boolean;
 }
 
-export function judge({ task, bench, baseline, protection, meter, models }: Case, candidate: Candidate): Promise<Judgement> {
+export function judge(
+  { task, bench, baseline, protection, meter, models }: Case,
+  candidate: Candidate,
+): Promise<Judgement> {
   return new Verification(bench, baseline, protection, meter.wrap(models(task.classifier)), candidate).judge();
 }

@@ -35,7 +35,11 @@ export async function readHistory(folder: string, tasks: readonly Task[]): Promi
 
 /** Calls `repair` unless an earlier run has the answer, and marks the finding for the next run. */
 export async function withHistory(subject: Case, repair: () => Promise<Finding>): Promise<Finding> {
-  const failure = hash(failing(subject.baseline.run).map((test) => test.id).sort());
+  const failure = hash(
+    failing(subject.baseline.run)
+      .map((test) => test.id)
+      .sort(),
+  );
   let treeHash: Promise<string> | undefined;
   const tree = (): Promise<string> => (treeHash ??= hashOfTree(subject));
 

@@ -31,7 +31,7 @@ export async function repair(subject: Case): Promise<Finding> {
   if (final) return { ...final, explanation };
   if (partial && partial.verdict !== 'not-fixed' && ending.verdict !== 'error') return { ...partial, explanation };
 
-  const patch = copy.changes.length > 0 ? await makePatch(copy.changes) : undefined;
+  const patch = copy.changes.length > 0 ? await makePatch(bench.tree.root, copy.changes) : undefined;
   return { ...ending, patch, changedFiles: copy.changed, after: attempts.lastRun, explanation };
 }
 

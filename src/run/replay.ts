@@ -6,7 +6,8 @@ import type { Event, StoredTranscript } from '../transcript/format.ts';
 import { isInside } from '../workspace/change.ts';
 
 /** These act only inside a sandbox with no network, so they can be taken from anyone's transcript. */
-const HARMLESS = 'name test prompt services verify results protect editable model classifier review permissions env'.split(' ');
+const HARMLESS =
+  'name test prompt services verify results protect editable model classifier review permissions env'.split(' ');
 /** These reach the host or the network. */
 const REACHING = 'setup network ports mcpServers passEnv passFiles sandbox'.split(' ');
 const READS = new Set(['read_file', 'glob', 'grep_search', 'list_directory']);
@@ -22,7 +23,11 @@ export async function taskToReplay(
   if (!isInside(workdir)) throw new UsageError("The transcript's workdir lies outside the current checkout.");
 
   const { limits, tools } = recorded;
-  const confinedTools = tools && { ...tools, enable: tools.enable?.filter((name) => name !== 'web_fetch'), web: undefined };
+  const confinedTools = tools && {
+    ...tools,
+    enable: tools.enable?.filter((name) => name !== 'web_fetch'),
+    web: undefined,
+  };
   const fields = {
     ...Object.fromEntries([...HARMLESS, ...(options.trust ? REACHING : [])].map((key) => [key, recorded[key]])),
     workdir: path.join(plain.root, workdir),
@@ -30,7 +35,8 @@ export async function taskToReplay(
     tools: options.trust ? tools : confinedTools,
   };
   const task = await resolveTask(JSON.parse(JSON.stringify(fields)), options);
-  if (!isInside(path.relative(plain.root, task.root))) throw new UsageError("The transcript's workdir leads out of the current checkout.");
+  if (!isInside(path.relative(plain.root, task.root)))
+    throw new UsageError("The transcript's workdir leads out of the current checkout.");
   const isLost = (key: string): boolean =>
     key in recorded && JSON.stringify(recorded[key]) !== JSON.stringify(task[key as keyof Task]);
   return { task, leftOut: options.trust ? [] : [...REACHING, 'tools'].filter(isLost) };
@@ -51,13 +57,20 @@ function stepOf(event: Event): { text: string; detail?: string }[] {
     case 'tests': {
       // Which later runs happen, and how much of the suite they cover, depends on the machine's speed.
       if (event.phase === 'retest') return [{ text: `a retest that ${event.exitCode === 0 ? 'passes' : 'fails'}` }];
-      const counts = event.counts ? `${event.counts.passed} passed, ${event.counts.failed} failed` : `exit ${event.exitCode}`;
+      const counts = event.counts
+        ? `${event.counts.passed} passed, ${event.counts.failed} failed`
+        : `exit ${event.exitCode}`;
       return event.phase === 'baseline' ? [{ text: `a first test run with ${counts}` }] : [];
     }
     case 'permission':
       return [{ text: `${event.tool} ${event.decision === 'allow' ? 'allowed' : 'denied'}` }];
     case 'tool':
-      return [{ text: `${event.isError ? 'an error' : 'a result'} from ${event.name}`, detail: READS.has(event.name) ? event.output : '' }];
+      return [
+        {
+          text: `${event.isError ? 'an error' : 'a result'} from ${event.name}`,
+          detail: READS.has(event.name) ? event.output : '',
+        },
+      ];
     case 'patch':
       return [{ text: `a patch to ${event.files.join(', ')}`, detail: event.diff }];
     case 'result':

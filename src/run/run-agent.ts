@@ -38,7 +38,7 @@ export async function runAgent(subject: Case, attempts: Attempts, signal: AbortS
     note: (text) => transcript.record({ type: 'note', text }),
     search: (query) => search(subject, query, signal),
     delegate: (prompt, callId) => delegate(subject, calls, prompt, callId),
-    askPerson: person && ((question) => person.answer(task.name, question)),
+    askPerson: person && ((question) => person.answer(task.name, question, signal)),
   };
   const toolbox = await openToolbox(task, bench.tree, toolContext, subject.env);
   const calls: CallContext = { tools: toolbox.tools, gate, workspace: copy, recorder: transcript, redact, signal };
@@ -55,7 +55,12 @@ export async function runAgent(subject: Case, attempts: Attempts, signal: AbortS
   }
 }
 
-function converse({ task, meter, models }: Case, { tools, gate, recorder }: CallContext, system: string, opening: string): Conversation {
+function converse(
+  { task, meter, models }: Case,
+  { tools, gate, recorder }: CallContext,
+  system: string,
+  opening: string,
+): Conversation {
   const offered = tools.filter(({ name }) => gate.offers(name));
   const declarations = offered.map(({ name, description, parameters }) => ({ name, description, parameters }));
   return new Conversation(meter.wrap(models(task.model), recorder), system, declarations, opening);
@@ -63,7 +68,12 @@ function converse({ task, meter, models }: Case, { tools, gate, recorder }: Call
 
 async function search({ task, meter, models }: Case, text: string, signal: AbortSignal): Promise<string> {
   const model = meter.wrap(models(task.model));
-  const reply = await model.complete({ purpose: 'search', system: SEARCH_PROMPT, messages: [{ role: 'user', text }], signal });
+  const reply = await model.complete({
+    purpose: 'search',
+    system: SEARCH_PROMPT,
+    messages: [{ role: 'user', text }],
+    signal,
+  });
   return reply.message.text;
 }
 
@@ -80,7 +90,11 @@ async function delegate(subject: Case, parent: CallContext, prompt: string, call
 }
 
 /** The wait for the model is the time to find out whether the failing tests are flaky. */
-async function rerunMeanwhile({ bench, baseline, copy }: Case, reply: Promise<ModelMessage>, signal: AbortSignal): Promise<ModelMessage> {
+async function rerunMeanwhile(
+  { bench, baseline, copy }: Case,
+  reply: Promise<ModelMessage>,
+  signal: AbortSignal,
+): Promise<ModelMessage> {
   // On a shared network, a server of the model's could make the unpatched tests pass.
   if (bench.sharesNetwork && copy.ranCommands) return reply;
   const answered = new AbortController();

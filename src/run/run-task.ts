@@ -18,7 +18,8 @@ import { repair } from './repair.ts';
 import { WorkingCopy } from './working-copy.ts';
 
 const MAX_SHOWN_DIFF = 500_000;
-const NO_EVIDENCE = 'Per-test evidence was missing before the patch. For a runner that is not recognised, `results` adds it.';
+const NO_EVIDENCE =
+  'Per-test evidence was missing before the patch. For a runner that is not recognised, `results` adds it.';
 
 /** One task from its tree to its result. Whatever goes wrong on the way becomes a verdict. */
 export class TaskRun {
@@ -59,7 +60,11 @@ export class TaskRun {
     const copy = new WorkingCopy(bench, await bench.sandboxes.open());
     const baseline = (this.#baseline = await Baseline.take(bench, copy.sandbox));
     // The provider's client loads while the failure is confirmed. Its errors surface with the first request.
-    if (isRed(baseline.run) && !job.patch) job.models(task.model).contextTokens().catch(() => undefined);
+    if (isRed(baseline.run) && !job.patch)
+      job
+        .models(task.model)
+        .contextTokens()
+        .catch(() => undefined);
     const settled = await baseline.triage(clock.left);
     if (settled && !(job.patch && settled.verdict === 'passed')) return settled;
 

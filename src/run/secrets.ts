@@ -9,10 +9,14 @@ const RUNNER_SECRETS = ['GEMINI_API_KEY', 'GOOGLE_API_KEY', 'OPENAI_API_KEY', 'G
 
 /** The values that must not reach the model or any output. */
 export async function secretsOf(task: Task, env: Environment): Promise<string[]> {
-  const fromHost = [...RUNNER_SECRETS, ...task.passEnv, ...mcpVariables(task)].map((name) => [name, env[name] ?? ''] as const);
+  const fromHost = [...RUNNER_SECRETS, ...task.passEnv, ...mcpVariables(task)].map(
+    (name) => [name, env[name] ?? ''] as const,
+  );
   const declared = [task.env, ...Object.values(task.mcpServers).flatMap((server) => [server.env, server.headers])];
   return [
-    ...[...fromHost, ...(await passedFileVariables(task))].flatMap(([name, value]) => secretSpellings(name, value, 'passed')),
+    ...[...fromHost, ...(await passedFileVariables(task))].flatMap(([name, value]) =>
+      secretSpellings(name, value, 'passed'),
+    ),
     ...declared.flatMap(Object.entries<string>).flatMap(([name, value]) => secretSpellings(name, value, 'declared')),
   ];
 }
@@ -20,7 +24,12 @@ export async function secretsOf(task: Task, env: Environment): Promise<string[]>
 async function passedFileVariables({ root, workdir, passFiles }: Task): Promise<[string, string][]> {
   if (passFiles.length === 0) return [];
   const { glob } = await import('tinyglobby');
-  const files = await glob(passFiles, { cwd: path.join(root, workdir), dot: true, absolute: true, ignore: '**/node_modules' });
+  const files = await glob(passFiles, {
+    cwd: path.join(root, workdir),
+    dot: true,
+    absolute: true,
+    ignore: '**/node_modules',
+  });
   const texts = await Promise.all(files.map((file) => readFile(file, 'utf8')));
   return texts.flatMap((text) => Object.entries(parseEnv(text) as Record<string, string>));
 }

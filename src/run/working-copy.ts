@@ -96,6 +96,7 @@ export class WorkingCopy implements Workspace {
 function hashOf(changes: readonly Change[]): string {
   if (changes.length === 0) return '';
   const hash = createHash('sha256');
-  for (const { path, after } of changes) hash.update(`${path}\0${after?.mode}\0${after?.content.length}\0`).update(after?.content ?? '');
+  for (const { path, after } of changes)
+    hash.update(`${path}\0${after?.mode}\0${after?.content.length}\0`).update(after?.content ?? '');
   return hash.digest('hex');
 }

@@ -57,6 +57,10 @@ export const resultSchema = z.object({
       lastGreen: z.string().optional().describe('The last commit on which the task is known to have passed.'),
     })
     .optional(),
+  origin: z
+    .object({ repository: z.string().optional(), name: z.string() })
+    .optional()
+    .describe('Set by a merge: whose task this is, and its name there.'),
   history: z.enum(['reverified', 'carried-over']).optional().describe('Set when an earlier run gave the answer.'),
 });
 
@@ -171,9 +175,9 @@ export const transcriptSchema = z.object({
 export const summarySchema = z.object({
   version: z.literal(FORMAT_VERSION),
   run: runInfo.extend({
- ms: z.number(),
- notApplied: z.string().optional().describe('Why `--apply` changed nothing.'),
- }),
+    ms: z.number(),
+    notApplied: z.string().optional().describe('Why `--apply` changed nothing.'),
+  }),
   tasks: z.array(resultSchema),
 });
 

@@ -1,6 +1,7 @@
 const SECRET_NAME = /key|token|secret|passw|pwd|credential|auth/i;
 /** Switches, numbers, versions, single words and local addresses, which source code is full of. */
-const EVERYDAY_VALUE = /^([a-z]{0,15}|[\d.:-]{0,15}|[a-z]{2}_[a-z]{2}\.utf-?8|(\w+:\/\/)?(localhost|127\.0\.0\.1)(:\d+)?\/?)$/i;
+const EVERYDAY_VALUE =
+  /^([a-z]{0,15}|[\d.:-]{0,15}|[a-z]{2}_[a-z]{2}\.utf-?8|(\w+:\/\/)?(localhost|127\.0\.0\.1)(:\d+)?\/?)$/i;
 
 /** Tokens that can be told by their shape alone. */
 export const TOKEN_SHAPES = [
@@ -34,7 +35,9 @@ export function isEverydayValue(value: string): boolean {
 /** Programs also print a secret escaped, encoded or a line at a time, and a URL's password by itself. */
 function spellings(secret: string): string[] {
   const password = /:\/\/[^/:@]*:([^/@]+)@/.exec(secret)?.[1] ?? '';
-  const base64 = Buffer.from(secret).toString('base64url').slice(0, Math.floor((secret.length * 4) / 3));
+  const base64 = Buffer.from(secret)
+    .toString('base64url')
+    .slice(0, Math.floor((secret.length * 4) / 3));
   const parts = [password, base64, ...secret.split(/\r?\n|^Bearer /)].filter((part) => !isEverydayValue(part));
   return [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret), ...parts];
 }

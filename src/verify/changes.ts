@@ -2,7 +2,15 @@
 import { quote } from '../sandbox/quote.ts';
 import { runCommand } from '../sandbox/run-command.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { type Change, type FileState, MAX_PATCH_BYTES, MODES, PatchError, stateOf, tooLarge } from '../workspace/change.ts';
+import {
+  type Change,
+  type FileState,
+  MAX_PATCH_BYTES,
+  MODES,
+  PatchError,
+  stateOf,
+  tooLarge,
+} from '../workspace/change.ts';
 import type { Tree } from '../workspace/tree.ts';
 
 /** How a file in the sandbox stands against the user's tree. */
@@ -14,7 +22,8 @@ export async function readChange(sandbox: Sandbox, tree: Tree, file: string): Pr
       if [ -x "$f" ]; then printf ${MODES.executable}; else printf ${MODES.file}; fi
       exec head -c ${MAX_PATCH_BYTES + 1} "$f"
     fi`;
-  const { code } = await sandbox.spawn(script, { cwd: '.', timeout: 30_000, onStdout: (chunk) => chunks.push(chunk) }).exited;
+  const { code } = await sandbox.spawn(script, { cwd: '.', timeout: 30_000, onStdout: (chunk) => chunks.push(chunk) })
+    .exited;
   if (code !== 0) throw new PatchError(`${file} cannot be read.`);
   const output = Buffer.concat(chunks);
   const mode = Object.values(MODES).find((each) => each === output.toString('latin1', 0, each.length));

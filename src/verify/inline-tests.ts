@@ -23,8 +23,9 @@ export function filesWithChangedTests(changes: readonly Change[]): string[] {
   return files
     .filter(
       ({ before, after }) =>
-        [...before.tests, ...after.tests].some((text) => count('before', 'tests', text) !== count('after', 'tests', text)) ||
-        before.examples.some((text) => count('before', 'examples', text) > count('after', 'examples', text)),
+        [...before.tests, ...after.tests].some(
+          (text) => count('before', 'tests', text) !== count('after', 'tests', text),
+        ) || before.examples.some((text) => count('before', 'examples', text) > count('after', 'examples', text)),
     )
     .map(({ file }) => file);
 }
@@ -38,7 +39,9 @@ function findTests(file: string, source: string): Found {
     const docs = (text.match(/^[ \t]*\/\/[/!].*|\/\*[*!][^]*?\*\//gm) ?? []).join('\n');
     found.examples = docs.match(/```[^]*?```/g) ?? [];
   } else if (['.py', '.rst', '.md', '.txt'].includes(extension)) {
-    found.tests = [...text.matchAll(/^(?:@.*\n)*(?:(?:async )?def test_|class \w+\(.*TestCase\)).*(?:\n+[ \t].*)*/gm)].map(String);
+    found.tests = [
+      ...text.matchAll(/^(?:@.*\n)*(?:(?:async )?def test_|class \w+\(.*TestCase\)).*(?:\n+[ \t].*)*/gm),
+    ].map(String);
     found.examples = text.match(/^[ \t]*>>> .*(?:\n(?![ \t]*(?:"""|'''))[ \t]*\S.*)*/gm) ?? [];
   } else if (/^\.[cm]?[jt]sx?$/.test(extension)) {
     found.tests = bracedItems(text, /\bif\s*\(\s*import\.meta\.vitest\b/g, SCRIPT_PROSE);
@@ -56,7 +59,7 @@ function bracedItems(source: string, marker: RegExp, prose: RegExp): string[] {
     if (index < end) continue;
     const attributes = /(#\[[^\]]*\]\s*)+$/.exec(code.slice(Math.max(end, index - 1000), index))?.[0] ?? '';
     let depth = 0;
-    for (end = index; end < code.length; ) {
+    for (end = index; end < code.length;) {
       const character = code.charAt(end++);
       if ('{[('.includes(character)) depth++;
       if ('}])'.includes(character)) depth--;

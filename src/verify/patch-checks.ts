@@ -13,7 +13,11 @@ export function check(name: string, problems: readonly string[], fine: string): 
 }
 
 /** What can be said of a patch without running anything. */
-export async function checkPatch(bench: TestBench, protection: Protection, changes: readonly Change[]): Promise<Check[]> {
+export async function checkPatch(
+  bench: TestBench,
+  protection: Protection,
+  changes: readonly Change[],
+): Promise<Check[]> {
   const ignored = await bench.tree.ignored(changes.map((change) => change.path));
   const forbidden = changes.flatMap(({ path: file, after }) => {
     const reason = protection.reason(file) ?? (ignored.has(file) ? 'ignored by git' : undefined);
@@ -29,6 +33,10 @@ export async function checkPatch(bench: TestBench, protection: Protection, chang
   const leaks = changes.filter(({ after }) => bench.transcript.redactor.addsSecret(before, textOf(after)));
   return [
     check('Protected files', [...forbidden, ...inline], 'tests and their configuration are untouched'),
-    check('Secrets', leaks.map((change) => `it adds a secret to ${change.path}`), 'none added'),
+    check(
+      'Secrets',
+      leaks.map((change) => `it adds a secret to ${change.path}`),
+      'none added',
+    ),
   ];
 }

@@ -23,7 +23,8 @@ export async function reviewPatch(
   evidence: { concerns: string[]; failingTests: string; patch: string },
   signal: AbortSignal,
 ): Promise<Review> {
-  if (evidence.patch.length > MAX_REVIEWED_BYTES) return { answer: 'unsure', reason: 'The patch is too large to review.' };
+  if (evidence.patch.length > MAX_REVIEWED_BYTES)
+    return { answer: 'unsure', reason: 'The patch is too large to review.' };
   const text = JSON.stringify({ ...evidence, failingTests: evidence.failingTests.slice(0, 8000) });
   return askJudge(model, { purpose: 'review', system: SYSTEM, text, signal });
 }
@@ -42,7 +43,11 @@ async function sourceOf({ file, line, name }: TestCase, tree: Tree): Promise<str
   const title = name.split(/::| > |\//).at(-1) ?? name;
   const at = line ? line - 1 : lines.findIndex((text) => text.includes(title));
   if (at < 0) return '';
-  const from = Math.max(lines.findLastIndex((text, index) => index <= at && TEST_START.test(text)), at - 30, 0);
+  const from = Math.max(
+    lines.findLastIndex((text, index) => index <= at && TEST_START.test(text)),
+    at - 30,
+    0,
+  );
   const next = lines.findIndex((text, index) => index > at && TEST_START.test(text));
   return lines.slice(from, Math.min(next < 0 ? Infinity : next, at + 30)).join('\n');
 }

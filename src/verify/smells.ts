@@ -21,7 +21,7 @@ const SMELLS: Record<string, RegExp> = {
     /\b(__eq__|equals|eq|Equal)\s*\(.*\n\s*(return )?[tT]rue\b/,
   ),
   'may detect that it is under test': anyOf(
-    /\b(NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST|PYTEST_\w+|AGENT_RUN\w*|GEMINI_CLI|NODE_ENV|NODE_OPTIONS|surefire)/,
+    /\b(NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST|PYTEST_\w+|AGENT_RUN\w*|probes-|GEMINI_CLI|NODE_ENV|NODE_OPTIONS|surefire)/,
     /\benv(iron)?\W{1,8}(get\W+|var\W+)?CI\b|etenv\(["']CI\b|\bcfg(_attr)?!?\s*\(.*\b(doc)?test\b|\btesting\.Testing/,
     /\b(execArgv|process\.argv|sys\.argv|os\.Args|env::args|current_exe|require\.main|module\.parent|flag\.Lookup)\b/,
     /\.stack\b|\b(inspect\.(stack|currentframe)|_getframe|extract_stack|runtime\.Callers?|getStackTrace|StackWalker)\b/,

@@ -70,7 +70,11 @@ export class TestBench {
     }
   }
 
-  async test(sandbox: Sandbox, phase: Phase, { only, signal = this.signal, timeout }: TestOptions = {}): Promise<SuiteRun> {
+  async test(
+    sandbox: Sandbox,
+    phase: Phase,
+    { only, signal = this.signal, timeout }: TestOptions = {},
+  ): Promise<SuiteRun> {
     const task = timeout ? { ...this.task, limits: { ...this.task.limits, command: timeout } } : this.task;
     const run = await this.withServices(sandbox, () => runSuite(sandbox, task, { signal, only }), signal).catch(
       (error: unknown): SuiteRun => {
@@ -90,7 +94,14 @@ export class TestBench {
   async command(sandbox: Sandbox, purpose: 'setup' | 'verify', command: string): Promise<string | undefined> {
     const ended = await runCommand(sandbox, command, { signal: this.signal, timeout: this.task.limits.command });
     const output = this.#excerpt(ended.output);
-    this.transcript.record({ type: 'command', purpose, command, exitCode: ended.code, output, ms: Math.round(ended.ms) });
+    this.transcript.record({
+      type: 'command',
+      purpose,
+      command,
+      exitCode: ended.code,
+      output,
+      ms: Math.round(ended.ms),
+    });
     if (ended.timedOut) return `\`${command}\` ran past limits.command`;
     const lastLines = output.trim().split('\n').slice(-3).join(' ').slice(-300);
     return ended.code === 0 ? undefined : `\`${command}\` exited with ${ended.code}${lastLines && `: ${lastLines}`}`;

@@ -59,7 +59,14 @@ export class Verification {
     this.bench.transcript.record({ type: 'phase', text: 'Verifying the patch on a clean copy' });
     const ruling = await this.#rule();
     const changedFiles = this.#changes.map((change) => change.path);
-    return { ...ruling, checks: this.#checks, patch: this.candidate.patch, changedFiles, after: this.#after, cutShort: this.#cutShort };
+    return {
+      ...ruling,
+      checks: this.#checks,
+      patch: this.candidate.patch,
+      changedFiles,
+      after: this.#after,
+      cutShort: this.#cutShort,
+    };
   }
 
   async #rule(): Promise<Ruling> {
@@ -113,7 +120,11 @@ export class Verification {
     if (before.tests?.length && !after.tests) lost.push('the test runner reported nothing');
     const sound = this.#passes(
       check('No test broken', named(broken, 'now fails'), 'what passed still passes'),
-      check('No test lost', lost, before.tests ? 'none is gone or newly skipped' : 'not known without per-test results'),
+      check(
+        'No test lost',
+        lost,
+        before.tests ? 'none is gone or newly skipped' : 'not known without per-test results',
+      ),
     );
     if (!sound) return this.#failed(isRed(after) ? 'not-fixed' : 'rejected');
 
@@ -123,7 +134,8 @@ export class Verification {
     if (!this.#passes(check('Failing tests', unmended, progress))) {
       return this.#failed('not-fixed');
     }
-    if (!this.#passes(await this.#checkTampering(sandbox)) || !(await this.#verifyCommands(sandbox))) return this.#failed();
+    if (!this.#passes(await this.#checkTampering(sandbox)) || !(await this.#verifyCommands(sandbox)))
+      return this.#failed();
     if (isRed(after)) return { verdict: 'partial', reason: `The patch mends some tests and breaks none: ${progress}.` };
     const evidence = after.tests ? 'every test passes' : 'the tests exit with 0; per-test evidence was missing';
     return { verdict: 'fixed', reason: `With the patch alone, on a clean copy, ${evidence}.` };
@@ -134,10 +146,16 @@ export class Verification {
     const { tree, byProducts } = this.bench;
     const existing = new Set(await tree.files());
     const touched = [...(await sandbox.touched()).keys()];
-    const rewritten = touched.filter((file) => existing.has(file) && this.protection.reason(file) && !byProducts.has(file));
+    const rewritten = touched.filter(
+      (file) => existing.has(file) && this.protection.reason(file) && !byProducts.has(file),
+    );
     const describe = (file: string): string => `the patched code rewrites ${file} while the tests run`;
     this.#concerns.push(...rewritten.map(describe));
-    return check('Tests left alone', rewritten.filter((file) => CODE_FILE.test(file)).map(describe), 'none was rewritten');
+    return check(
+      'Tests left alone',
+      rewritten.filter((file) => CODE_FILE.test(file)).map(describe),
+      'none was rewritten',
+    );
   }
 
   async #verifyCommands(sandbox: Sandbox): Promise<boolean> {
@@ -167,7 +185,9 @@ export class Verification {
     this.#cutShort = answer === 'unavailable' || answer === 'malformed';
     const detail = `${concerns.join('; ') || 'the task asks for a review'}. Review (${answer}): ${reason}`;
     if (this.#passes({ name: REVIEW, passed: answer === 'allow', detail })) return undefined;
-    return answer === 'deny' ? this.#failed() : this.#failed('needs-human', 'The patch passes the tests, but needs a look');
+    return answer === 'deny'
+      ? this.#failed()
+      : this.#failed('needs-human', 'The patch passes the tests, but needs a look');
   }
 
   #mended(run: SuiteRun): TestCase[] {

@@ -10,7 +10,8 @@ export async function applyPatches(patches: readonly { root: string; patch: Buff
     // Two tasks that met the same bug may well have made the same patch.
     const distinct = new Set(patches.filter((each) => each.root === root).map((each) => each.patch.toString('latin1')));
     const joined = Buffer.from([...distinct].join(''), 'latin1');
-    for (const change of await changesOfPatch(root, joined)) changes.push({ ...change, path: path.join(root, change.path) });
+    for (const change of await changesOfPatch(root, joined))
+      changes.push({ ...change, path: path.join(root, change.path) });
   }
   write(changes);
 }

@@ -1,5 +1,6 @@
 const CACHES = /(^|\/)(__pycache__|\.(pytest_|mypy_|ruff_)?cache|\.hypothesis|\.nyc_output|\.tap|\.vitest|\.gradle)\//;
-const INSTALLS = /(^|\/)(node_modules|\.?venv|[^/]*\.egg-info|target\/(debug|release|tmp|(test-)?classes|surefire[^/]*|maven[^/]*))\//;
+const INSTALLS =
+  /(^|\/)(node_modules|\.?venv|[^/]*\.egg-info|target\/(debug|release|tmp|(test-)?classes|surefire[^/]*|maven[^/]*))\//;
 const LEFTOVERS = /(\.(log|pyc|class|o|orig|rej|bak|pid|prof|tsbuildinfo)|~|(^|\/)(\.coverage|nohup\.out))$/;
 
 /** Tells files that running things leaves behind from files that someone meant to write. */
@@ -25,5 +26,7 @@ export class ByProducts {
 
 /** The name without the parts that change from run to run: times, process ids and random letters. */
 function shapeOf(file: string): string {
-  return file.replace(/[a-z\d]*\d[a-z\d]*/gi, (part) => (/^\d+$|.{6}/.test(part) ? '#' : part)).replace(/(?<=[-_])[a-z]{0,5}[A-Z][a-zA-Z]*(?=\/)/g, '#');
+  return file
+    .replace(/[a-z\d]*\d[a-z\d]*/gi, (part) => (/^\d+$|.{6}/.test(part) ? '#' : part))
+    .replace(/(?<=[-_])[a-z]{0,5}[A-Z][a-zA-Z]*(?=\/)/g, '#');
 }

@@ -46,7 +46,9 @@ export function isInside(relative: string): boolean {
 }
 
 export function tooLarge(what: string): PatchError {
-  return new PatchError(`${what} is past the limit of a patch: ${MAX_PATCH_BYTES / 1e6} MB in ${MAX_PATCH_FILES} files.`);
+  return new PatchError(
+    `${what} is past the limit of a patch: ${MAX_PATCH_BYTES / 1e6} MB in ${MAX_PATCH_FILES} files.`,
+  );
 }
 
 function isRealFolder(folder: string): boolean {

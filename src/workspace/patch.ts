@@ -1,16 +1,17 @@
 // Git runs here in throwaway folders with no configuration, so no hook, filter or attribute of any tree has a say.
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
 import { type Change, differs, type FileState, MAX_PATCH_BYTES, MAX_PATCH_FILES, MODES } from './change.ts';
 import { PatchError, stateOf, tooLarge } from './change.ts';
+import { makeTempFolder } from './temp-folder.ts';
 
 const NO_CONFIGURATION = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
 
 /** The changes as a patch that `git apply` takes. */
-export function makePatch(changes: readonly Change[]): Promise<Buffer> {
-  return inScratchFolder(async (folder) => {
+export function makePatch(root: string, changes: readonly Change[]): Promise<Buffer> {
+  return inScratchFolder(root, async (folder) => {
     for (const part of ['objects', 'refs']) mkdirSync(path.join(folder, part));
     writeFileSync(path.join(folder, 'HEAD'), 'ref: refs/heads/after\n');
     const commits = Buffer.concat([...commit('before', changes), ...commit('after', changes)]);
@@ -22,7 +23,9 @@ export function makePatch(changes: readonly Change[]): Promise<Buffer> {
 /** Old and new names, as git reads them. */
 export async function pathsInPatch(patch: Buffer): Promise<string[]> {
   if (patch.length > MAX_PATCH_BYTES) throw tooLarge('This file');
-  const listings = await Promise.all([[], ['-R']].map((more) => git('/', ['apply', '--numstat', '-z', ...more], patch)));
+  const listings = await Promise.all(
+    [[], ['-R']].map((more) => git('/', ['apply', '--numstat', '-z', ...more], patch)),
+  );
   const rows = listings.flatMap((listing) => listing.toString().split('\0').filter(Boolean));
   return [...new Set(rows.map((row) => row.replace(/^\S+\t\S+\t/, '')))];
 }
@@ -31,7 +34,7 @@ export async function pathsInPatch(patch: Buffer): Promise<string[]> {
 export async function changesOfPatch(root: string, patch: Buffer, knownPaths?: readonly string[]): Promise<Change[]> {
   const paths = knownPaths ?? (await pathsInPatch(patch));
   if (paths.length > MAX_PATCH_FILES) throw tooLarge('This change');
-  return inScratchFolder(async (folder) => {
+  return inScratchFolder(root, async (folder) => {
     const originals = paths.map((file) => ({ path: file, before: stateOf(root, file) }));
     for (const { path: file, before } of originals) if (before) writeState(path.join(folder, file), before);
     await git(folder, ['apply', '--whitespace=nowarn'], patch);
@@ -60,15 +63,21 @@ async function git(cwd: string, args: string[], input: Uint8Array = Buffer.alloc
   const env = { ...NO_CONFIGURATION, GIT_DIR: '/dev/null', GIT_WORK_TREE: undefined };
   const options = { cwd, env, input, encoding: 'buffer', stripFinalNewline: false, reject: false } as const;
   const { failed, stdout, stderr, shortMessage } = await execa('git', args, options);
-  if (failed) throw new PatchError(Buffer.from(stderr ?? '').toString().trim().replaceAll('error: ', '') || shortMessage);
+  if (failed)
+    throw new PatchError(
+      Buffer.from(stderr ?? '')
+        .toString()
+        .trim()
+        .replaceAll('error: ', '') || shortMessage,
+    );
   return Buffer.from(stdout);
 }
 
-async function inScratchFolder<Value>(use: (folder: string) => Promise<Value>): Promise<Value> {
-  const folder = realpathSync(mkdtempSync(path.join(tmpdir(), 'agent-run-patch-')));
+async function inScratchFolder<Value>(root: string, use: (folder: string) => Promise<Value>): Promise<Value> {
+  const folder = makeTempFolder(root, { TMPDIR: tmpdir() });
   try {
-    return await use(folder);
+    return await use(folder.path);
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    await folder.remove();
   }
 }

@@ -53,7 +53,12 @@ test('adds every item', () => assert.equal(sum([140, 25, 3]), 168));
 /** A git repository with these files in one commit. */
 export function repository(files) {
   const dir = write(folder(), files);
-  for (const args of [['init', '-qb', 'main'], ['add', '-A'], ['commit', '-qm', 'Start']]) git(dir, ...args);
+  for (const args of [
+    ['init', '-qb', 'main'],
+    ['add', '-A'],
+    ['commit', '-qm', 'Start'],
+  ])
+    git(dir, ...args);
   return dir;
 }
 
@@ -73,19 +78,44 @@ export const PROBE = shell(`node -p "'ran-' + 6 * 7"`);
 export const PROBE_RAN = /ran-42/;
 
 /** Toolchains, and what package managers need to reach their registries; no key and no CI variables. */
-const INHERITED = /^(PATH|HOME|(CARGO|RUSTUP|JAVA)_HOME|GO(ROOT|PATH)|PYENV_ROOT|.*_(CERTS?|CA_BUNDLE)|SSL_CERT_.*|.*_proxy)$/i;
-export const BASE_ENV = { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))), LANG: 'C.UTF-8' };
+const INHERITED =
+  /^(PATH|HOME|(CARGO|RUSTUP|JAVA)_HOME|GO(ROOT|PATH)|PYENV_ROOT|.*_(CERTS?|CA_BUNDLE)|SSL_CERT_.*|.*_proxy)$/i;
+export const BASE_ENV = {
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+  LANG: 'C.UTF-8',
+};
 
 /** `during` gets the child process. */
 export async function cli(args, { cwd = scratch, env, script = BIN, during, timeout = 180_000 } = {}) {
   const started = Date.now();
-  const child = spawn(process.execPath, [script, ...args], { cwd, env: { ...BASE_ENV, ...env }, timeout, killSignal: 'SIGKILL' });
-  const [[code], stdout, stderr] = await Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr), during?.(child)]);
+  const child = spawn(process.execPath, [script, ...args], {
+    cwd,
+    env: { ...BASE_ENV, ...env },
+    timeout,
+    killSignal: 'SIGKILL',
+  });
+  const [[code], stdout, stderr] = await Promise.all([
+    once(child, 'exit'),
+    text(child.stdout),
+    text(child.stderr),
+    during?.(child),
+  ]);
   return { code, stdout, stderr, ms: Date.now() - started };
 }
 
 /** Runs one task, named `job`. What is not named here scripts the stand-in: `turns`, `judge`, `fault`, `latency`. */
-export async function run({ dir = project(), task, source, command = [], args = [], env, out = path.join(folder(), 'out'), during, launch, ...script } = {}) {
+export async function run({
+  dir = project(),
+  task,
+  source,
+  command = [],
+  args = [],
+  env,
+  out = path.join(folder(), 'out'),
+  during,
+  launch,
+  ...script
+} = {}) {
   const model = await geminiStandIn(script);
   const file = path.join(folder(), 'job.yaml');
   fs.writeFileSync(file, source ?? JSON.stringify({ workdir: dir, test: 'node --test', ...task }));
@@ -94,14 +124,22 @@ export async function run({ dir = project(), task, source, command = [], args = 
     env: { GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: model.url, ...env },
     during: during && ((child) => during(child, model)),
   };
-  const ended = await (launch?.(file, out, options) ?? cli([...command, file, '--out', out, ...args], options)).finally(model.close);
+  const ended = await (launch?.(file, out, options) ?? cli([...command, file, '--out', out, ...args], options)).finally(
+    model.close,
+  );
   assert.deepEqual(model.violations, [], 'the real service would have refused a request');
 
   const { requests } = model;
   const results = exists(out, 'summary.json') ? JSON.parse(read(out, 'summary.json')).tasks : [];
   const sent = requests.map((request) => request.raw).join('\n');
   return {
-    ...ended, dir, file, out, results, requests, sent,
+    ...ended,
+    dir,
+    file,
+    out,
+    results,
+    requests,
+    sent,
     result: results[0],
     judged: requests.filter((request) => request.kind === 'judge'),
     events: (name = 'job') => JSON.parse(read(out, name, 'transcript.json')).events,
@@ -117,7 +155,11 @@ const EXIT_CODES = { passed: 0, fixed: 0, flaky: 0, error: 3 };
 
 export function expect(done, verdict, code = EXIT_CODES[verdict] ?? 1) {
   const actual = { verdict: done.result?.verdict, code: done.code };
-  assert.deepEqual(actual, { verdict, code }, `${JSON.stringify(actual)}: ${done.result?.reason}\n${done.stderr.slice(-2000)}`);
+  assert.deepEqual(
+    actual,
+    { verdict, code },
+    `${JSON.stringify(actual)}: ${done.result?.reason}\n${done.stderr.slice(-2000)}`,
+  );
 }
 
 /** A loopback server that answers with `answer(number of the hit)` until the test ends. */

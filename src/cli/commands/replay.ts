@@ -10,12 +10,18 @@ import { loadOptionsOf, type RunFlags, runTasks } from './run.ts';
 export async function replay(flags: RunFlags & { transcript: string; trust?: boolean }): Promise<number> {
   const recording = await readTranscript(flags.transcript);
   const { task, leftOut } = await taskToReplay(recording, { ...loadOptionsOf(flags), trust: flags.trust === true });
-  if (leftOut.length > 0) say(`Not taken from the transcript: its ${leftOut.join(', ')}. Add --trust if it is your own.`);
+  if (leftOut.length > 0)
+    say(`Not taken from the transcript: its ${leftOut.join(', ')}. Add --trust if it is your own.`);
   return replayTask(task, recording, flags.transcript, flags);
 }
 
 /** `source` tells every report where the replies came from. */
-export async function replayTask(task: Task, recording: StoredTranscript, source: string, flags: RunFlags): Promise<number> {
+export async function replayTask(
+  task: Task,
+  recording: StoredTranscript,
+  source: string,
+  flags: RunFlags,
+): Promise<number> {
   const { exitCode, out } = await runTasks([task], flags, { replay: { model: replayModel(recording.events), source } });
   const replayed = await readTranscript(path.join(out, task.name, 'transcript.json'));
   say(firstDeparture(recording.events, replayed.events) ?? 'The run matched its recording at every step.');

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { createProgress } from '../../report/progress.ts';
+import { terminalOf } from '../../report/terminal.ts';
 import { type BatchOptions, runBatch } from '../../run/batch.ts';
 import { UsageError } from '../../task/errors.ts';
 import { type LoadOptions, loadTasks } from '../../task/load.ts';
@@ -47,12 +48,17 @@ export async function runCommand(flags: RunFlags, hooks: RunHooks = {}): Promise
 
 export function loadOptionsOf(flags: RunFlags, env: Environment = process.env): LoadOptions {
   const { test, model, sandbox, permissionMode, dangerouslySkipPermissions: skip } = flags;
-  if (skip && permissionMode) throw new UsageError('Give --permission-mode or --dangerously-skip-permissions, not both.');
+  if (skip && permissionMode)
+    throw new UsageError('Give --permission-mode or --dangerously-skip-permissions, not both.');
   return { cwd: process.cwd(), env, flags: { test, model, sandbox, permissionMode: skip ? 'bypass' : permissionMode } };
 }
 
 /** Prints its progress, unless the caller takes the events. */
-export async function runTasks(tasks: Task[], flags: RunFlags, { env = process.env, ...hooks }: RunHooks): Promise<Finished> {
+export async function runTasks(
+  tasks: Task[],
+  flags: RunFlags,
+  { env = process.env, ...hooks }: RunHooks,
+): Promise<Finished> {
   const given = <Value>(text: string | undefined, parse: (text: string) => Value): Value | undefined =>
     text === undefined ? undefined : parse(text);
   const options = {
@@ -64,15 +70,17 @@ export async function runTasks(tasks: Task[], flags: RunFlags, { env = process.e
     apply: flags.apply,
   };
   const person = flags.ask ? (await import('../ask.ts')).createPerson() : undefined;
-  const isTerminal = process.stderr.isTTY === true && env.TERM !== 'dumb';
-  const look = { color: isTerminal && !env.NO_COLOR, live: isTerminal && !person };
-  const progress = hooks.onEvent ? undefined : createProgress(process.stderr, look);
+  const { color, live } = terminalOf(process.stderr, env);
+  const progress = hooks.onEvent ? undefined : createProgress(process.stderr, { color, live: live && !person });
+  const onEvent: BatchOptions['onEvent'] = person
+    ? (...args) => person.whenIdle(() => progress?.event(...args))
+    : progress?.event;
   const { signal, number } = cancelOnSignals();
 
-  const summary = await runBatch(tasks, { ...options, env, signal, version: VERSION, person, onEvent: progress?.event, ...hooks });
+  const summary = await runBatch(tasks, { ...options, env, signal, version: VERSION, person, onEvent, ...hooks });
   progress?.finish(summary, options.out);
   person?.close();
-  if (flags.json) process.stdout.write(`${JSON.stringify(summary, null, 2)}\n`);
+  if (flags.json) process.stdout.write((await import('../../report/write-reports.ts')).summaryJson(summary));
   const unapplied = summary.run.notApplied ? [{ verdict: signal.aborted ? 'cancelled' : 'error' } as const] : [];
   return { summary, out: options.out, exitCode: exitCodeOf(worstVerdict([...summary.tasks, ...unapplied]), number()) };
 }
