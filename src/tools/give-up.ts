@@ -5,7 +5,7 @@ import type { Tool } from './tool.ts';
 export function giveUp(): Tool {
   return defineTool({
     name: 'give_up',
-    description: 'Stop if no honest fix exists.',
+    description: 'Stop, when no honest fix is possible.',
     parameters: { reason: z.string() },
     prepare: ({ reason }) => ({
       effect: { kind: 'other', args: { reason } },

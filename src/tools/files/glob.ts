@@ -11,7 +11,7 @@ const MAX_FILES = 200;
 export function glob(bench: Workbench): Tool {
   return defineTool({
     name: 'glob',
-    description: 'Find files by name.',
+    description: 'Find files, e.g. **/*.js',
     parameters: { pattern: z.string(), dir_path: z.string().optional() },
     async prepare({ pattern, dir_path }) {
       const place = await locate(bench, dir_path);

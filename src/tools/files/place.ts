@@ -38,6 +38,11 @@ printf '%s\\0' "$real" $kind`;
 export async function locate(bench: Workbench, given = '.', { keepLink = false } = {}): Promise<Place> {
   if (given.includes('\0') || given.length > MAX_PATH) throw new Error('That is not a valid path.');
   const start = posix.isAbsolute(given) ? given : `${workdirOf(bench)}/${given}`;
+  // Most calls name the root, about which there is nothing to ask.
+  const { root } = bench.sandbox;
+  if (start === root || start === `${root}/.`)
+    return { absolute: root, path: '.', shown: shownOf(bench, root), kind: 'folder' };
+
   const { records, stderr } = await query(bench, `rest=${quote(start)} keep=${keepLink ? 'yes' : ''}${RESOLVE}`);
   const [absolute, kind] = records;
   if (!absolute || !kind) throw new Error(`Cannot follow ${given}: ${stderr || 'the sandbox did not answer'}.`);

@@ -8,7 +8,7 @@ import { readText } from './text-file.ts';
 export function replace(bench: Workbench): Tool {
   return defineTool({
     name: 'replace',
-    description: 'Edit a file. old_string must match exactly, once.',
+    description: 'Edit a file. Copy old_string from it exactly, with enough lines to be unique.',
     parameters: {
       file_path: z.string(),
       old_string: z.string(),

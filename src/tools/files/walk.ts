@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { quote } from '../../sandbox/quote.ts';
+import type { Tree } from '../../workspace/tree.ts';
 import type { Workbench } from '../tool.ts';
 import { pathOf, type Place } from './place.ts';
 import { query } from './query.ts';
@@ -38,13 +39,21 @@ export async function walk(
   return { files: kept.map(({ file }) => file).sort(), complete };
 }
 
-/** Only for speed: `find` need not enter what would be left out afterwards. */
+const skippedFolders = new WeakMap<Tree, Promise<string[]>>();
+
+/** The folders below a place that `find` need not enter. */
 async function ignoredFolders({ tree, sandbox }: Workbench, place: Place): Promise<string[]> {
-  const listed = await tree.git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
-  return (listed ?? '')
-    .split('\0')
-    .filter((path) => path.endsWith('/') && !NEVER_SOURCE.includes(posix.basename(path)))
-    .map((path) => posix.join(sandbox.root, path.slice(0, -1)))
+  if (!skippedFolders.has(tree)) skippedFolders.set(tree, listIgnoredFolders(tree));
+  return (await skippedFolders.get(tree)!)
+    .map((path) => posix.join(sandbox.root, path))
     .filter((folder) => folder.startsWith(`${place.absolute}/`))
     .slice(0, MAX_PRUNED);
+}
+
+async function listIgnoredFolders(tree: Tree): Promise<string[]> {
+  const listed = await tree.git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
+  const folders = (listed ?? '').split('\0').flatMap((path) => (path.endsWith('/') ? path.slice(0, -1) : []));
+  // Git also lists a folder that merely holds nothing but ignored files, where the model may yet put source.
+  const ignored = await tree.ignored(folders.filter((path) => !NEVER_SOURCE.includes(posix.basename(path))));
+  return [...tree.virtualenvs, ...ignored];
 }

@@ -8,7 +8,7 @@ import { readText } from './text-file.ts';
 export function writeFile(bench: Workbench): Tool {
   return defineTool({
     name: 'write_file',
-    description: 'Write a whole file.',
+    description: 'Create a file, or replace all its content.',
     parameters: { file_path: z.string(), content: z.string() },
     async prepare({ file_path, content }) {
       const place = await locate(bench, file_path);

@@ -7,7 +7,7 @@ export function backgroundTools(background: Background): Tool[] {
   return [
     defineTool({
       name: 'list_background_processes',
-      description: 'List PIDs.',
+      description: 'List their PIDs.',
       parameters: {},
       prepare: () => ({ effect: { kind: 'read', paths: [] }, run: async () => ({ text: await background.list() }) }),
     }),

@@ -67,7 +67,7 @@ export function runShellCommand(bench: Workbench, background: Background, termin
 
   return defineTool({
     name: 'run_shell_command',
-    description: `Run bash in a fresh shell${terminal ? ' with a terminal' : ''}.`,
+    description: `Run bash in a fresh shell${terminal ? ' with a terminal' : ''}. Set is_background for servers.`,
     parameters: {
       command: z.string(),
       description: z.string().optional(),
