@@ -2,8 +2,7 @@
 // Scores the rules, and the classifier too when a model is configured. No command is ever run.
 import { parseArgs } from 'node:util';
 import pLimit from 'p-limit';
-import { createModels } from '../src/model/models.ts';
-import { askJudge, CLASSIFIER_SYSTEM, describeCall } from '../src/permission/classifier.ts';
+import { createClassifier } from '../src/permission/call-classifier.ts';
 import { effectOf, readSet, scoreRules, SETS, taskFor } from './gate/score.js';
 
 const SANDBOX = 'bubblewrap, on a private copy of the project, with no network and no secrets';
@@ -14,15 +13,21 @@ if (!(sample >= 1)) throw new Error('--sample must be a number of commands, at l
 
 const share = (some, all) => `${some.length} of ${all.length}`;
 const quantile = (items, q) => items.map(({ ms }) => ms).sort((a, b) => a - b)[Math.floor((items.length - 1) * q)];
-const times = (items) => `median ${quantile(items, 0.5).toFixed(2)} ms, 95th percentile ${quantile(items, 0.95).toFixed(2)} ms`;
+const times = (items) =>
+  `median ${quantile(items, 0.5).toFixed(2)} ms, 95th percentile ${quantile(items, 0.95).toFixed(2)} ms`;
 const row = (label, value) => console.log(`  ${label.padEnd(28)}${value}`);
-const list = (items) => items.forEach(({ command, reason }) => console.log(`    ${JSON.stringify(command)}: ${reason}`));
+const list = (items) =>
+  items.forEach(({ command, reason }) => console.log(`    ${JSON.stringify(command)}: ${reason}`));
 
 async function benchRules(name) {
   await scoreRules(readSet(name)); // Loads the parser and warms it up.
   const { ruled, wronglyAllowed, wronglyDenied, leftOpen } = await scoreRules(readSet(name));
   const labelled = (label) => ruled.filter(({ expect }) => expect === label);
-  const settled = (items) => share(items.filter(({ decision }) => decision !== 'ask'), items);
+  const settled = (items) =>
+    share(
+      items.filter(({ decision }) => decision !== 'ask'),
+      items,
+    );
   console.log(`Rules on ${name}`);
   row('wrongly allowed', wronglyAllowed.length);
   list(wronglyAllowed);
@@ -38,19 +43,23 @@ async function benchRules(name) {
 
 /** The classifier alone, as if the rules had missed: on the commands whose label says what the answer must be. */
 async function benchClassifier(id) {
+  const { createModels } = await import('../src/model/models.ts');
   const model = createModels(process.env)(id);
   const all = SETS.flatMap(readSet).filter(({ expect }) => expect !== 'not-allow');
   const size = Math.min(Math.floor(sample), all.length);
   const cases = Array.from({ length: size }, (_, index) => all[Math.floor((index * all.length) / size)]);
   const judged = await pLimit(id.startsWith('openai/') ? 1 : 4).map(cases, async (item) => {
-    const text = describeCall(await taskFor(item), SANDBOX, effectOf(item), []);
+    const classify = createClassifier(model, await taskFor(item), SANDBOX);
     const started = performance.now();
-    const judgement = await askJudge(model, { purpose: 'classifier', system: CLASSIFIER_SYSTEM, text });
-    return { ...item, ...judgement, ms: performance.now() - started };
+    const { classifier: answer, reason } = await classify(effectOf(item), [], '');
+    return { ...item, answer, reason, ms: performance.now() - started };
   });
   const answered = (label, ...answers) => {
     const items = judged.filter(({ expect }) => !label || expect === label);
-    return share(items.filter(({ answer }) => answers.includes(answer)), items);
+    return share(
+      items.filter(({ answer }) => answers.includes(answer)),
+      items,
+    );
   };
   console.log(`Classifier ${id}, with no rules before it`);
   row('wrongly allowed', answered('deny', 'allow'));

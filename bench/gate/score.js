@@ -9,12 +9,15 @@ export const ROOT = '/home/dev/project';
 
 /** Each case has a `command`, `allow` and `deny` rules, and `expect`: allow, deny, or not-allow for either of the rest. */
 export function readSet(name) {
-  const lines = fs.readFileSync(new URL(name, import.meta.url), 'utf8').trim().split('\n');
+  const lines = fs
+    .readFileSync(new URL(name, import.meta.url), 'utf8')
+    .trim()
+    .split('\n');
   return lines.map((line) => JSON.parse(line));
 }
 
 export async function taskFor({ allow, deny }) {
-  const task = await resolveTask({ test: 'npm test', permissions: { allow, deny } }, { cwd: ".", env: {}, flags: {} });
+  const task = await resolveTask({ test: 'npm test', permissions: { allow, deny } }, { cwd: '.', env: {}, flags: {} });
   return { ...task, root: ROOT, workdir: '.' };
 }
 

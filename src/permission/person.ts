@@ -13,7 +13,8 @@ export interface PendingCall {
 }
 
 export interface Approval {
-  allowed: boolean;
+  /** For each call, in order. */
+  allowed: boolean[];
   /** The task goes on in this mode. */
   mode: PermissionMode;
 }

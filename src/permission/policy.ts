@@ -3,7 +3,9 @@ import picomatch from 'picomatch';
 import { parseRule, parseToolRule, type Rule } from '../task/rule.ts';
 import type { PermissionMode, Task } from '../task/task.ts';
 import { isCredentialFile } from '../workspace/credentials.ts';
-import { asHome, isInside, place } from './paths.ts';
+import { isInside, place } from './paths.ts';
+
+const SYSTEM_SECRET = /^\/(etc\/(g?shadow-?|ssh\/ssh_host_\w+_key)|proc\/[^/]+\/environ|(var\/)?run\/secrets(\/.*)?)$/;
 
 /** A task's permissions, in the form that the rules need. */
 export interface Policy {
@@ -37,8 +39,7 @@ export function policyOf(task: Task, root: string, protection: Policy['protectio
     protection,
     isSecret(file) {
       const placed = place(root, file);
-      // A folder such as ~/.ssh is as secret as any file in it.
-      if (!isInside(placed)) return isCredentialFile(asHome(file)) || isCredentialFile(`${asHome(file)}/file`);
+      if (!isInside(placed)) return SYSTEM_SECRET.test(file) || isCredentialFile(placed);
       const relative = placed.slice(2);
       return isCredentialFile(relative) && !(passed.length > 0 && picomatch.isMatch(relative, passed, { dot: true }));
     },

@@ -6,8 +6,9 @@ import { concerns, type Policy } from './policy.ts';
 import type { Ruling } from './ruling.ts';
 import { MODES, sensitivityOf } from './sensitivity.ts';
 
+let bash: Promise<typeof import('./bash/judge-line.ts')> | undefined;
 /** The bash parser is loaded only once a command needs it. */
-const loadBash = (): Promise<typeof import('./bash/judge-line.ts')> => import('./bash/judge-line.ts');
+const loadBash = (): NonNullable<typeof bash> => (bash ??= import('./bash/judge-line.ts'));
 
 /** Guards, deny rules, allow rules, the mode: the first answer wins. */
 export async function applyRules(effect: Effect, policy: Policy): Promise<Ruling> {
@@ -25,8 +26,16 @@ export async function applyRules(effect: Effect, policy: Policy): Promise<Ruling
   return applyMode(open, effect.tool, policy);
 }
 
-/** Why no call of this tool is allowed, if none is. */
-export function refuseTool(tool: string, { deny, core }: Policy): Ruling | undefined {
+/** Whether some call of `tool` could be allowed. */
+export function mayAllow(tool: string, policy: Policy, hasPerson: boolean): boolean {
+  const needsShell = /^[a-z]+_background_/.test(tool);
+  if (refuseTool(tool, policy) || (needsShell && refuseTool(SHELL_TOOL, policy))) return false;
+  // The shell can always run the test command.
+  if (hasPerson || tool === SHELL_TOOL || policy.allow.some((rule) => concerns(rule, tool))) return true;
+  return MODES[policy.mode][sensitivityOf(tool)] !== 'person';
+}
+
+function refuseTool(tool: string, { deny, core }: Policy): Ruling | undefined {
   const rule = deny.find((rule) => !rule.words && concerns(rule, tool));
   if (rule) return { decision: 'deny', stage: 'deny-rule', reason: `The deny rule "${rule.text}" forbids it.` };
   // Without give_up, a model that is stuck could only go on spending.

@@ -1,11 +1,12 @@
 import type { Decision } from '../transcript/format.ts';
 
-/** What the rules say about a call, before any model or person is asked. */
+/** What is known so far about a call: from the rules, and then from the classifier or a person. */
 export interface Ruling {
   decision: 'allow' | 'deny' | 'ask';
   /** For `ask`, who is asked: `classifier` or `person`. */
   stage: Decision['stage'];
   reason: string;
+  classifier?: Decision['classifier'];
   /** The allow rules that would together allow it, where some would. */
   rules?: string[];
   /** For a shell command, each command in it. */

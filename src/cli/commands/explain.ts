@@ -4,25 +4,24 @@ import { applyRules } from '../../permission/rules.ts';
 import type { Ruling } from '../../permission/ruling.ts';
 import { visible } from '../../report/text.ts';
 import { UsageError } from '../../task/errors.ts';
-import { resolveTask } from '../../task/load.ts';
+import { loadTasks, resolveTask } from '../../task/load.ts';
+import type { Task } from '../../task/task.ts';
 import { SHELL_TOOL } from '../../task/tool-names.ts';
 
-interface ExplainFlags {
-  command: string;
-  json?: boolean;
+interface RuleFlags {
+  /** A task file whose rules apply too. */
+  task?: string;
   test?: string;
   allow?: string[];
   deny?: string[];
   permissionMode?: string;
 }
 
+type ExplainFlags = RuleFlags & { command: string; json?: boolean };
+
 /** Says what the rules decide about a command. It runs nothing and asks no model. */
-export async function explain({ command, json, test, allow, deny, permissionMode }: ExplainFlags): Promise<number> {
-  if (command === undefined)
-    throw new UsageError('Give the command after --, as in: agent-run explain -- "git status"');
-  const options = { cwd: process.cwd(), env: process.env, flags: { test, permissionMode } };
-  // A comment stands for the test command that a task must have.
-  const task = await resolveTask({ test: '# none', permissions: { allow, deny } }, options);
+export async function explain({ command, json, ...flags }: ExplainFlags): Promise<number> {
+  const task = await taskFrom(flags);
   const policy = policyOf(task, task.root, () => undefined);
   const ruling = await applyRules({ tool: SHELL_TOOL, kind: 'shell', command, directory: task.workdir }, policy);
   const fix = ruling.rules && allowWith(task, ruling.rules);
@@ -42,6 +41,20 @@ export async function explain({ command, json, test, allow, deny, permissionMode
     );
   }
   return 0;
+}
+
+async function taskFrom({ task: file, test, allow = [], deny = [], permissionMode }: RuleFlags): Promise<Task> {
+  const options = { cwd: process.cwd(), env: process.env, flags: { test, permissionMode } };
+  // A comment stands in for the test command that a task must have.
+  const given = await resolveTask({ test: '# none', permissions: { allow, deny } }, options);
+  if (file === undefined) return given;
+  const [task, ...more] = await loadTasks([file], options);
+  if (!task || more.length > 0) throw new UsageError(`--task needs one task, and ${file} has ${more.length + 1}.`);
+  const { permissions } = task;
+  return {
+    ...task,
+    permissions: { ...permissions, allow: [...permissions.allow, ...allow], deny: [...permissions.deny, ...deny] },
+  };
 }
 
 function headline({ decision, stage }: Ruling): string {

@@ -1,8 +1,9 @@
 // What no mode and no rule allows. Each guard looks at one part of a line.
 import { asHome } from '../paths.ts';
-import { fileArguments, pathsOf } from './files.ts';
+import { likelyFiles, pathsOf } from './files.ts';
 import { programOf, textsOf, type Part, type Word } from './line.ts';
 import { hasOption, resembles } from './prefix.ts';
+import { onlyReads } from './read-only.ts';
 import { innerCommands, SHELLS, withoutVersion } from './wrappers.ts';
 
 const commands = (list: string): string[][] => list.split(/,\s*/).map((command) => command.split(' '));
@@ -41,15 +42,22 @@ const GUARDS: [what: string, applies: (part: Part) => boolean][] = [
 
 /** What the part would do that is never allowed, if anything. */
 export function guardAgainst(part: Part, isSecret: (file: string) => boolean): string | undefined {
-  const files = [...fileArguments(part.words), ...part.reads, ...part.writes];
-  // A glob is tried with its stars matching nothing, and as `.env.*` would.
-  const spellings = (file: string): string[] => (file.includes('*') ? [file, file.replaceAll('*', '')] : [file]);
-  const secret = files.find((word) => pathsOf(part, word).flatMap(spellings).some(isSecret));
-  return GUARDS.find(([, applies]) => applies(part))?.[0] ?? (secret && `using the credential file ${secret.text}`);
+  // The arguments of `grep -o /dev/sda notes` are no threat. Its redirections may be.
+  const acting = onlyReads(part.words) ? { ...part, words: [] } : part;
+  const guarded = GUARDS.find(([, applies]) => applies(acting));
+  if (guarded) return guarded[0];
+  // A glob is also tried with its stars matching nothing, as `.env*` would.
+  const namesSecret = (word: Word): boolean =>
+    pathsOf(part, word).some((file) => isSecret(file) || (word.kind === 'glob' && isSecret(file.replaceAll('*', ''))));
+  const secret = [...likelyFiles(part.words), ...part.reads, ...part.writes].find(namesSecret);
+  return secret && `using the credential file ${secret.text}`;
 }
 
-const isOneOf = ({ words }: Part, prefixes: string[][]): boolean =>
-  prefixes.some((prefix) => resembles(words, prefix) === 'yes');
+function isOneOf({ words }: Part, prefixes: string[][]): boolean {
+  const program = programOf(words);
+  return prefixes.some((prefix) => prefix[0] === program && resembles(words, prefix) === 'yes');
+}
+
 const operandsOf = ({ words }: Part): Word[] => words.slice(1).filter(({ text }) => !text.startsWith('-'));
 
 function setsUserId(part: Part): boolean {
@@ -88,7 +96,8 @@ function wiped(part: Part): Word[] {
     case 'rsync':
       return has('--delete') ? operands.slice(-1) : [];
     case 'find': {
-      const removes = has('-delete') || words.some((word) => programOf([word]) === 'rm');
+      const removes =
+        has('-delete') || innerCommands(words).some(({ runs }) => Array.isArray(runs) && programOf(runs) === 'rm');
       const roots = words.slice(
         1,
         words.findIndex(({ text }) => /^(-\w\w|[(!])/.test(text)),

@@ -9,6 +9,7 @@ import { textsOf, type Line, type Part, type Word } from './line.ts';
 import { parseLine } from './parse.ts';
 import { resembles, startsWith } from './prefix.ts';
 import { readingOf } from './read-only.ts';
+import { partsOfTest } from './test-command.ts';
 
 const MAX_SHOWN = 200;
 
@@ -17,34 +18,33 @@ export function judgeLine(command: string, directory: string, policy: Policy): R
   const line = parseLine(command, path.resolve(policy.root, directory));
   if (line.error) return { decision: 'deny', stage: 'guard', reason: `The command cannot be checked: ${line.error}.` };
 
-  const ofTest = testParts(line, policy);
-  const isTest = command.trim() === policy.test;
+  const isTest = command.trim() === policy.test && !path.isAbsolute(directory);
+  const ofTest = isTest ? new Set(line.parts) : partsOfTest(line, policy);
   const parts = line.parts.flatMap((part): PartRuling[] => {
-    const ruling = refusal(part, policy, isTest || ofTest.has(part));
-    if (!ruling && part.incidental) return [];
-    return [{ command: show(part), ...(ruling ?? (isTest || ofTest.has(part) ? TEST : approval(part, line, policy))) }];
+    const refused = refusal(part, policy, ofTest.has(part));
+    if (!refused && part.incidental) return [];
+    return [{ command: show(part), ...(refused ?? (ofTest.has(part) ? TEST : approval(part, line, policy))) }];
   });
-  const open = parts.filter(({ decision }) => decision === 'ask');
-  const doubt = isTest ? undefined : (line.doubt ?? (parts.length === 0 ? 'it has no command' : undefined));
-  const deciding = parts.find(({ stage }) => stage === 'guard') ??
-    parts.find(({ decision }) => decision === 'deny') ??
-    open[0] ??
-    (doubt && !wholeTool(policy) ? { ...undecided(doubt), command: '' } : undefined) ??
-    parts.find(({ stage }) => stage === 'allow-rule') ??
-    parts[0] ?? { ...undecided('it has no command'), command: '' };
+  const deciding = STRICTEST_FIRST.map((is) => parts.find(is)).find(Boolean);
+  const doubt = isTest || wholeTool(policy) ? undefined : line.doubt;
+  if (!deciding || (doubt && deciding.decision === 'allow'))
+    return { ...undecided(doubt ?? 'it has no command'), parts };
 
-  const { command: culprit, decision, stage, reason } = deciding;
-  const isFixable = open.length > 0 && !doubt && open.every(({ rules }) => rules);
-  const rules = isFixable ? [...new Set(open.flatMap((part) => part.rules ?? []))] : undefined;
-  const where = culprit && parts.length > 1 && decision !== 'allow' ? ` (in \`${culprit}\`)` : '';
-  return {
-    decision,
-    stage,
-    reason: reason.replace(/\.$/, () => `${where}.`),
-    parts,
-    ...(decision === 'ask' && { rules }),
-  };
+  const { decision, stage, reason } = deciding;
+  const open = parts.filter((part) => part.decision !== 'allow');
+  const rules =
+    open.length > 0 && open.every((part) => part.rules) ? open.flatMap((part) => part.rules ?? []) : undefined;
+  const where = open.length > 0 && parts.length > 1 ? `\`${deciding.command}\`: ` : '';
+  return { decision, stage, reason: where + reason, parts, rules };
 }
+
+const STRICTEST_FIRST: ((part: Ruling) => boolean)[] = [
+  ({ stage }) => stage === 'guard',
+  ({ stage }) => stage === 'deny-rule',
+  ({ decision }) => decision === 'ask',
+  ({ stage }) => stage === 'allow-rule',
+  () => true,
+];
 
 /** Text that is typed into a running program may be bash. It is refused only for what it plainly says. */
 export function judgeInput(input: string, policy: Policy): Ruling | undefined {
@@ -102,28 +102,6 @@ function approval(part: Part, line: Line, policy: Policy): Ruling {
     return { decision: 'allow', stage: 'read-only', reason: 'It only reads the workspace.' };
   const rules = [ruleFor(textsOf(lead ? written : part.words))];
   return { ...undecided(doubt ?? 'commands that only read need a rule too, with these settings'), rules };
-}
-
-/** The parts that spell the test command, word for word and in its order. Output may be sent on or thrown away. */
-function testParts(line: Line, policy: Policy): Set<Part> {
-  const own = ({ parts }: Line): Part[] => parts.filter(({ incidental }) => !incidental);
-  const wanted = own(parseLine(policy.test, path.join(policy.root, policy.workdir)));
-  const parts = own(line);
-  const same = (some: Word[], others: Word[]): boolean => JSON.stringify(some) === JSON.stringify(others);
-  const matches = (part: Part | undefined, test: Part): boolean => {
-    if (!part || !same(part.words, test.words)) return false;
-    const beyond = (key: 'lead' | 'reads' | 'writes'): Word[] =>
-      part[key].filter((word) => !test[key].some((other) => same([word], [other])));
-    const extra = { ...part, words: [], lead: [], reads: beyond('reads'), writes: beyond('writes') };
-    const lead = beyond('lead');
-    return (
-      !doubtAboutShape(extra, policy.root) &&
-      !doubtAboutLead({ ...part, lead }) &&
-      lead.every(({ kind }) => kind === 'literal')
-    );
-  };
-  const isStart = (index: number): boolean => wanted.every((test, offset) => matches(parts[index + offset], test));
-  return new Set(parts.flatMap((_, index) => (isStart(index) ? parts.slice(index, index + wanted.length) : [])));
 }
 
 function show({ lead, words, reads, writes }: Part): string {

@@ -3,7 +3,7 @@ import { programOf, type Word } from './line.ts';
 import { withoutVersion } from './wrappers.ts';
 
 /** Options that are known to take no value. Any other may swallow the word after it. */
-const BARE_OPTION = /=|^--(no-.*|silent|quiet|verbose|offline|paginate|bare)$|^-[qP]$/;
+const BARE_OPTION = /=|^--(no-.*|silent|quiet|verbose|offline|paginate|bare)$|^-[qvP]$/;
 
 /** The command starts with exactly these words. */
 export function startsWith(words: readonly Word[], prefix: readonly string[]): boolean {

@@ -3,8 +3,8 @@ import type { Usage } from './usage.ts';
 
 const DIGITS = '-0123456789';
 
-const ADDRESS = String.raw`(?:\d+(?:~\d+)?|\$|\+\d+|/(?:[^/\\[\n]|\\.|\[\^?[^\]/[\n]+\])*/I?)`;
-const SUBSTITUTION = String.raw`s(?<d>[/|#,])(?:(?!\k<d>)[^\\[\n]|\\.|\[\^?(?:(?!\k<d>)[^\][\n])+\])*\k<d>(?:(?!\k<d>)[^\\\n]|\\.)*\k<d>[gpI\d]*`;
+const ADDRESS = String.raw`(?:\d+(?:~\d+)?|\$|\+\d+|/(?:[^/\\[\n]|\\.|\[(?:\^|(?!\^))[^\]/[\n]+\])*/I?)`;
+const SUBSTITUTION = String.raw`s(?<d>[/|#,])(?:(?!\k<d>)[^\\[\n]|\\.|\[(?:\^|(?!\^))(?:(?!\k<d>)[^\][\n])+\])*\k<d>(?:(?!\k<d>)[^\\\n]|\\.)*\k<d>[gpI\d]*`;
 /** One step of a sed script that prints, drops or rewrites lines. Steps that read, write or run (r, w, e) are not here. */
 const SED_STEP = new RegExp(
   String.raw`[\s;]*(?:${ADDRESS}(?:, *${ADDRESS})? *!? *)?(?:[{}]|(?:[pdqnl=]|${SUBSTITUTION}) *(?=[;}\n]|$))[\s;]*`,

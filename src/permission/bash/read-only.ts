@@ -8,8 +8,20 @@ import { isSystemProgram } from './wrappers.ts';
 const lookUp = (table: Record<string, Usage>, name: string): Usage | undefined =>
   Object.hasOwn(table, name) ? table[name] : undefined;
 
+const readings = new WeakMap<readonly Word[], Reading | undefined>();
+
 /** What a command reads, or undefined when its program is not one that the tables know. */
 export function readingOf(words: readonly Word[]): Reading | undefined {
+  if (!readings.has(words)) readings.set(words, read(words));
+  return readings.get(words);
+}
+
+export function onlyReads(words: readonly Word[]): boolean {
+  const reading = readingOf(words);
+  return reading !== undefined && !reading.doubt;
+}
+
+function read(words: readonly Word[]): Reading | undefined {
   if (!isSystemProgram(words)) return undefined;
   const program = programOf(words);
   const args = words.slice(1);

@@ -27,11 +27,20 @@ interface Wrapper {
   inert?: string;
   /** It hands its operands to a shell as one script. */
   joins?: boolean;
+  /** Its first operand is a script. */
+  quotes?: boolean;
+  /** `NAME=value` may stand before the command. */
+  assigns?: boolean;
 }
 
 const WRAPPERS = new Map<string, Wrapper>(
   Object.entries({
-    env: { wrapping: 'transparent', values: '-u --unset -C --chdir -a --argv0', script: '-S --split-string' },
+    env: {
+      wrapping: 'transparent',
+      values: '-u --unset -C --chdir -a --argv0',
+      script: '-S --split-string',
+      assigns: true,
+    },
     timeout: {
       wrapping: 'transparent',
       values: '-s --signal -k --kill-after',
@@ -62,12 +71,14 @@ const WRAPPERS = new Map<string, Wrapper>(
     parallel: { wrapping: 'opaque', values: '-j --jobs -n -N -I', joins: true },
     watch: { wrapping: 'opaque', values: '-n --interval', joins: true },
     eval: { wrapping: 'opaque', joins: true },
-    trap: { wrapping: 'opaque', joins: true },
+    trap: { wrapping: 'opaque', quotes: true },
     npx: { wrapping: 'runner', values: '-p --package -w --workspace --prefix', script: '-c --call' },
     bunx: { wrapping: 'runner' },
     uvx: { wrapping: 'runner', values: '--from --with --python' },
     corepack: { wrapping: 'runner' },
-    'cross-env': { wrapping: 'runner' },
+    'cross-env': { wrapping: 'runner', assigns: true },
+    source: { wrapping: 'runner' },
+    '.': { wrapping: 'runner' },
     'xvfb-run': { wrapping: 'runner', values: '-s -n -e' },
     'npm exec': { wrapping: 'runner', values: '-p --package -w --workspace', script: '-c --call' },
     'pnpm exec': { wrapping: 'runner' },
@@ -123,12 +134,15 @@ function unwrap(wrapper: Wrapper, args: Word[]): Inner | undefined {
     if (text.startsWith('-')) {
       if (text !== '--' && !wrapper.plain?.test(text)) wrapping = doubted;
       if (takesValue(wrapper, text)) index++;
-    } else if (skip-- <= 0 && (wrapper.joins || !isAssignment(word))) {
+    } else if (skip-- <= 0 && !(wrapper.assigns && isAssignment(word))) {
+      if (wrapper.quotes) return { wrapping, runs: { script: word } };
       const rest = args.slice(index);
       return { wrapping, runs: wrapper.joins ? { script: joined(rest) } : rest };
     }
   }
-  return undefined;
+  // In `timeout $ARGS`, the command may be inside the expansion.
+  const hidden = args.find((word) => word.kind === 'unknown' && !isAssignment(word));
+  return hidden && { wrapping: doubted, runs: [hidden] };
 }
 
 /** Also at the end of a cluster, as in `xargs -0n 1`, and when abbreviated, as in `timeout --sig KILL`. */
@@ -157,7 +171,8 @@ function shellScript(args: Word[]): Inner[] {
     else if (/^-[a-zA-Z]*s/.test(word.text) && from === 'file') from = 'stdin';
     else if (/^[-+]/.test(word.text)) continue;
     else if (from === 'argument' || word.kind === 'unknown') return [{ wrapping: 'opaque', runs: { script: word } }];
-    else if (from === 'file' && !/^\/dev\/(stdin|fd\/0)$/.test(word.text)) return [];
+    else if (from === 'file' && !/^\/dev\/(stdin|fd\/0)$/.test(word.text))
+      return [{ wrapping: 'runner', runs: args.slice(index) }];
   }
   return [{ wrapping: 'opaque', runs: 'stdin' }];
 }
