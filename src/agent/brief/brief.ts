@@ -70,7 +70,7 @@ export async function writeBrief(input: BriefInput): Promise<string> {
   const closing = [changes && section(CHANGES[changes.since], diffs), section('Failures', [fenced(failures)])];
 
   const spent = Buffer.byteLength([...opening, ...closing, '# Source', '# Tests'].join('\n\n'));
-  const chosen = selectBlocks(ranking.scores, ranking.nearness, maxBytes - spent);
+  const chosen = selectBlocks(ranking, maxBytes - spent);
   const files = await Promise.all(
     [...groupBy(chosen, (block) => block.path)].map(async ([path, blocks]) => {
       const lineCount = (await sources.blocks(path)).at(-1)!.last;

@@ -46,7 +46,7 @@ export async function gatherEvidence(
   const unplaced = tests.filter((test) => !test.file && !test.places.some(({ path }) => isTest(path)));
   const searched = await filesHolding(unplaced, sources);
   for (const [index, test] of tests.entries()) {
-    const weight = 1 / (1 + index / 10);
+    const weight = 1 / (1 + index / 6);
     evidence.text += `${test.name}\n${test.message}\n`;
     if (test.file) await note({ path: test.file, line: test.line }, weight);
     await noteAll(test.places, weight);

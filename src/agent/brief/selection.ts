@@ -1,74 +1,100 @@
 import { ancestorsOf, type Block } from './blocks.ts';
+import type { Ranking } from './rank.ts';
 import { isTestCode } from './relevance.ts';
 import { groupBy } from './sources.ts';
 
-/** Blocks that are taken together or not at all. */
+/** Blocks of one file that are taken together or not at all. */
 interface Offer {
   blocks: Block[];
   value: number;
 }
 
-/** Nothing is shown that is worth less than this share of the best source, however much room is left. */
-const CUTOFF = 0.3;
-/** Files up to this size lose nothing by being shown whole. */
-const SMALL_BYTES = 3000;
-const TESTS_SHARE = 0.2;
-/** A run of lines costs a heading and a fence. */
-const HEADING_BYTES = 50;
-/** A test is shown for what it demands; helpers that it uses from further off are left out. */
+/** Nothing is shown that is worth less than this share of the best of its kind, however much room is left. */
+const SOURCE_CUTOFF = 0.45;
 const TEST_CUTOFF = 0.55;
+const TESTS_SHARE = 0.15;
+/** A larger file is worth less as a whole, and so is more often shown in parts. */
+const SMALL_BYTES = 3000;
+/** What a run of lines costs in heading and fences, beside its path. */
+const HEADING_BYTES = 56;
+/** A shorter gap between two excerpts is filled: it costs little, and the code reads better. */
+const GAP_BYTES = 400;
+const IMPORT = /^(?:import|from|use) |\brequire\(/m;
 
 const bytesOf = (blocks: Block[]): number => blocks.reduce((sum, { text }) => sum + Buffer.byteLength(text) + 1, 0);
+const most = (numbers: number[]): number => numbers.reduce((a, b) => Math.max(a, b), Number.EPSILON);
 
 /** The blocks to show within `maxBytes`, the best first. */
-export function selectBlocks(scores: Map<Block, number>, nearness: Map<string, number>, maxBytes: number): Block[] {
-  const chosen = new Set<Block>();
-  const starts = new Set<string>();
-  const ends = new Set<string>();
-  let spent = 0;
-
-  function take(offers: Offer[], least: number, limit: number): void {
-    for (const offer of offers.filter(({ value }) => value >= least).sort((a, b) => b.value - a.value)) {
-      const fresh = offer.blocks.filter((block) => !chosen.has(block)).sort((a, b) => a.first - b.first);
-      const newRuns = fresh.filter((block, index) => {
-        const follows = ends.has(`${block.first - 1} ${block.path}`) || fresh[index - 1]?.last === block.first - 1;
-        return !follows && !starts.has(`${block.last + 1} ${block.path}`);
-      });
-      const cost = bytesOf(fresh) + newRuns.reduce((sum, { path }) => sum + HEADING_BYTES + Buffer.byteLength(path), 0);
-      if (spent + cost > limit) continue;
-      spent += cost;
-      for (const block of fresh) {
-        chosen.add(block);
-        starts.add(`${block.first} ${block.path}`);
-        ends.add(`${block.last} ${block.path}`);
-      }
-    }
-  }
-
+export function selectBlocks({ scores, nearness }: Ranking, maxBytes: number): Block[] {
+  const files = groupBy(scores.keys(), (block) => block.path);
+  const scoreOf = (block: Block): number => scores.get(block)!;
+  const alone = (block: Block): Offer => ({ blocks: [block, ...ancestorsOf(block)], value: scoreOf(block) });
   const tests: Offer[] = [];
   const source: Offer[] = [];
-  for (const [path, blocks] of groupBy(scores.keys(), (block) => block.path)) {
-    const imports = blocks.filter((block) => !block.parent && IMPORT.test(block.text) && block.text.length < 600);
-    for (const block of blocks) {
-      const offer = { blocks: [block, ...ancestorsOf(block)], value: scores.get(block)! };
-      (isTestCode(block) ? tests : source).push(offer);
-    }
+  for (const [path, blocks] of files) {
     const code = blocks.filter((block) => !isTestCode(block));
-    const best = (code.length > 0 ? code : blocks).reduce((most, block) => Math.max(most, scores.get(block)!), 0);
-    if (code.length === 0) {
-      tests.push({ blocks: imports, value: best * 0.7 });
-      continue;
+    for (const block of blocks) (isTestCode(block) ? tests : source).push(alone(block));
+    if (code.length > 0) {
+      const worth = most([nearness.get(path)! ** 2 * 0.8, ...code.map(scoreOf)]);
+      source.push({ blocks: code, value: worth * Math.min(1, SMALL_BYTES / bytesOf(code)) ** 0.2 });
+    } else {
+      const imports = blocks.filter(({ parent, text }) => !parent && text.length < 600 && IMPORT.test(text));
+      tests.push({ blocks: imports, value: most(blocks.map(scoreOf)) * 0.7 });
     }
-    const ease = Math.min(1, SMALL_BYTES / bytesOf(code)) ** 0.3;
-    source.push({ blocks: code, value: Math.max(best, nearness.get(path)! ** 2 * 0.8) * ease });
   }
 
-  const top = (offers: Offer[]): number => offers.reduce((most, { value }) => Math.max(most, value), Number.EPSILON);
-  take(tests, top(tests) * TEST_CUTOFF, maxBytes * TESTS_SHARE);
-  take(source, top(source) * CUTOFF, maxBytes);
-  // When the tests are all that was found, they may have the rest.
-  if (source.length === 0) take(tests, top(tests) * TEST_CUTOFF, maxBytes);
-  return [...chosen];
+  const basket = new Basket(files);
+  const best = (offers: Offer[], cutoff: number): Block[][] => {
+    const least = most(offers.map(({ value }) => value)) * cutoff;
+    const worthy = offers.filter(({ value }) => value >= least).sort((a, b) => b.value - a.value);
+    return worthy.map(({ blocks }) => blocks);
+  };
+  basket.fill(best(tests, TEST_CUTOFF), source.length > 0 ? maxBytes * TESTS_SHARE : maxBytes);
+  basket.fill(best(source, SOURCE_CUTOFF), maxBytes * 0.95);
+  basket.fill(
+    basket.gaps().filter((gap) => bytesOf(gap) < GAP_BYTES),
+    maxBytes,
+  );
+  return [...basket.chosen];
 }
 
-const IMPORT = /^(?:import|from|use) |\brequire\(/m;
+/** The blocks chosen so far, and what they will cost once they are laid out. */
+class Basket {
+  readonly chosen = new Set<Block>();
+  readonly #neighbours = new Map<Block, [Block | undefined, Block | undefined]>();
+  #spent = 0;
+
+  constructor(readonly files: Map<string, Block[]>) {
+    for (const blocks of files.values()) {
+      blocks.forEach((block, index) => this.#neighbours.set(block, [blocks[index - 1], blocks[index + 1]]));
+    }
+  }
+
+  /** Takes each lot, in order, that keeps the total within `limit`. */
+  fill(lots: Block[][], limit: number): void {
+    for (const lot of lots) {
+      const fresh = lot.filter((block) => !this.chosen.has(block));
+      let cost = bytesOf(fresh);
+      for (const block of fresh) {
+        // Alone it starts a run, beside one neighbour it extends a run, and between two it joins theirs.
+        const joined = this.#neighbours.get(block)!.filter((other) => other && this.chosen.has(other)).length;
+        cost += (1 - joined) * (HEADING_BYTES + Buffer.byteLength(block.path));
+        this.chosen.add(block);
+      }
+      if (this.#spent + cost <= limit) this.#spent += cost;
+      else for (const block of fresh) this.chosen.delete(block);
+    }
+  }
+
+  /** The runs of blocks that are left out of files of which something is shown. */
+  gaps(): Block[][] {
+    return [...new Set([...this.chosen].map(({ path }) => path))].flatMap((path) => {
+      const runs: Block[][] = [[]];
+      for (const block of this.files.get(path)!) {
+        if (this.chosen.has(block)) runs.push([]);
+        else runs.at(-1)!.push(block);
+      }
+      return runs;
+    });
+  }
+}
