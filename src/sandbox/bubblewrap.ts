@@ -2,12 +2,10 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../task/errors.ts';
 import type { Copier, Mount } from '../workspace/copier.ts';
-import { isCredentialFile } from '../workspace/credentials.ts';
 import { overlayCopier } from '../workspace/overlay-copier.ts';
-import { isWithin, realPath } from '../workspace/paths.ts';
 import { plainCopier } from '../workspace/plain-copier.ts';
 import type { Volume } from '../workspace/volumes.ts';
-import { entriesOf, statsOf } from '../workspace/walk.ts';
+import { statsOf } from '../workspace/walk.ts';
 import { type Backend, type Box, type Plan, RUNTIME } from './backend.ts';
 import { bubblewrapCommand, stagedBubblewrapCommand } from './bubblewrap-command.ts';
 import { sandboxVariables } from './environment.ts';
@@ -16,7 +14,7 @@ import { sandboxProblem } from './install.ts';
 import { sharedPipes } from './pipes.ts';
 import { startSupervisor } from './supervisor.ts';
 import { SYSTEM_PATH } from './supervisor-script.ts';
-import { covers, systemMounts, systemSecrets } from './system-mounts.ts';
+import { systemMounts } from './system-mounts.ts';
 
 /** Ways to make the private copy, best first. They isolate alike, so trying the next one weakens nothing. */
 const METHODS = ['overlay', 'staged overlay', 'plain copy'] as const;
@@ -26,7 +24,7 @@ export function bubblewrapBackend(plan: Plan): Backend {
   const { task, tree, env, signal } = plan;
   const [uid, gid] = [process.getuid!(), process.getgid!()];
   const { home, volumes, optional } = hostVolumes(plan);
-  const fixed = fixedMounts(plan, [...volumes, ...optional]);
+  const system = systemMounts(plan, [...volumes, ...optional]);
   // Without privileges, tar cannot give files to the owners in an archive, which it tries to as root.
   const own = { HOME: home, TMPDIR: '/tmp', ...(uid === 0 && { TAR_OPTIONS: '--no-same-owner' }) };
 
@@ -47,7 +45,12 @@ export function bubblewrapBackend(plan: Plan): Backend {
     if (method === 'staged overlay') mkdirSync(staging);
     const copy = await (await copierFor(method))(folder, forSetup);
     const network = forSetup || task.network;
-    const mounts: Mount[] = [...fixed, ...copy.mounts, { kind: 'writable', path: `${RUNTIME}/pipes`, source: pipes }];
+    const mounts: Mount[] = [
+      ...system,
+      ...copy.mounts,
+      { kind: 'empty', path: `${RUNTIME}/scratch` },
+      { kind: 'writable', path: `${RUNTIME}/pipes`, source: pipes },
+    ];
     const command =
       method === 'staged overlay'
         ? stagedBubblewrapCommand(mounts, network, { staging, uid, gid })
@@ -92,21 +95,6 @@ export function bubblewrapBackend(plan: Plan): Backend {
     }
     throw new Error(`The sandbox could not start: ${messageOf(failure)}`);
   };
-}
-
-/** The system folders, and covers for whatever is secret in them and in the toolchains. */
-function fixedMounts({ tree, env, hide, folder }: Plan, volumes: Volume[]): Mount[] {
-  const system = systemMounts();
-  const borrowed = volumes.filter(({ source }) => source).map(({ path }) => path);
-  const credentials = [...borrowed, ...(env.CARGO_HOME ? [env.CARGO_HOME] : [])].flatMap((parent) =>
-    entriesOf(parent).flatMap(({ name }) =>
-      isCredentialFile(name) && !/\.pem$/.test(name) ? [join(parent, name)] : [],
-    ),
-  );
-  const secrets = [...systemSecrets(), ...credentials, ...hide.map(realPath), folder];
-  const shown = [...system.map(({ path }) => path), ...borrowed];
-  const outside = secrets.filter((path) => !isWithin(tree.root, path) && !isWithin(path, tree.root));
-  return [...system, ...covers(outside, shown), { kind: 'empty', path: `${RUNTIME}/scratch` }];
 }
 
 /** Bubblewrap stays outside; its only child is the supervisor. */

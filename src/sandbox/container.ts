@@ -8,7 +8,7 @@ import { statsOf } from '../workspace/walk.ts';
 import { type Backend, type Plan, RUNTIME } from './backend.ts';
 import { type Engine, findEngine, relayedPipes } from './container-engine.ts';
 import { CERTIFICATES, sandboxVariables } from './environment.ts';
-import { homeSettings } from './home-settings.ts';
+import { homeSettings } from './settings.ts';
 import { hostHome, SPARE_HOME } from './host-volumes.ts';
 import { startSupervisor } from './supervisor.ts';
 

@@ -6,7 +6,7 @@ import type { Volume } from '../workspace/volumes.ts';
 import { statsOf } from '../workspace/walk.ts';
 import type { Plan } from './backend.ts';
 import { CERTIFICATES } from './environment.ts';
-import { homeSettings } from './home-settings.ts';
+import { homeSettings } from './settings.ts';
 import { isSystemPath } from './system-mounts.ts';
 import { findToolchains } from './toolchains.ts';
 

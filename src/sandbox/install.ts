@@ -3,7 +3,7 @@ import { execa } from 'execa';
 import type { Environment } from '../task/task.ts';
 import { bubblewrapCommand } from './bubblewrap-command.ts';
 import { quote } from './quote.ts';
-import { systemMounts } from './system-mounts.ts';
+import { systemFolders } from './system-mounts.ts';
 
 const STEP_LIMIT_MS = 180_000;
 const APPARMOR_SWITCH = '/proc/sys/kernel/apparmor_restrict_unprivileged_userns';
@@ -76,7 +76,7 @@ async function findFault(env: Environment): Promise<Fault | undefined> {
   if (process.platform !== 'linux') return { kind: 'platform' };
   const bwrap = findCommand('bwrap', env);
   if (!bwrap) return { kind: 'missing' };
-  const args = [...bubblewrapCommand(systemMounts(), false).slice(1), 'bash', '--norc', '-c', ':'];
+  const args = [...bubblewrapCommand(systemFolders(), false).slice(1), 'bash', '--norc', '-c', ':'];
   const options = { env: { PATH: env.PATH }, extendEnv: false, timeout: 10_000, reject: false };
   const { failed, stderr, exitCode } = await execa(bwrap, args, options);
   if (!failed) return undefined;

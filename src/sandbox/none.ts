@@ -66,11 +66,13 @@ function refuseOriginalPaths({ root, test, setup, services, verify }: Task): voi
   );
 }
 
-/** A submodule's git folder says where its checkout is, and in a copy that would be wrong. */
+/** A submodule's configuration says where its checkout is, and in a copy that would be wrong. */
 function withoutWorktreeSetting(volume: Volume): Volume {
-  const config = volume.mask?.get('config');
-  if (volume.kind === 'tree' || typeof config !== 'string') return volume;
-  return { ...volume, mask: new Map(volume.mask).set('config', config.replace(/^\tworktree\b.*\n/im, '')) };
+  const mask = new Map(volume.mask);
+  for (const [path, content] of mask) {
+    if (typeof content === 'string') mask.set(path, content.replace(/^\tworktree\s*=.*\n/im, ''));
+  }
+  return { ...volume, mask };
 }
 
 function link(target: string, path: string): void {

@@ -22,9 +22,7 @@ export function supervisedSandbox(box: Box, workdir: string, close: () => Promis
   const { root, scratch, env, supervisor, pipes } = box;
 
   function spawn(command: string, options: SpawnOptions = {}): Job {
-    const variables = Object.entries({ ...env, ...options.env }).map(([name, value]) => `${name}=${value}`);
-    const cwd = resolve(root, options.cwd ?? workdir);
-    const script = `cd ${quote(cwd)} || exit 127; export ${quote(...variables)}; exec -a bash "$shell" --norc -c ${quote(command)}`;
+    const script = commandScript(command, resolve(root, options.cwd ?? workdir), { ...env, ...options.env });
     const refusal = `echo 'A command, its folder and its variables cannot contain a NUL character.' >&2; exit 126`;
     return startJob(supervisor, pipes, script.includes('\0') ? refusal : script, options);
   }
@@ -61,4 +59,17 @@ export function supervisedSandbox(box: Box, workdir: string, close: () => Promis
     touched: box.touched,
     close,
   };
+}
+
+function commandScript(command: string, cwd: string, env: Record<string, string>): string {
+  const assignments = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  // Values stay off command lines, which other users can see, unless bash has no other way to set them.
+  const isOdd = (assignment: string): boolean => !/^(?!(E?UID|PPID|BASHOPTS|SHELLOPTS)=)[a-z_]\w*=/i.test(assignment);
+  const odd = assignments.filter(isOdd);
+  return [
+    `cd ${quote(cwd)} 2>/dev/null || { echo ${quote(`${cwd}: No such folder`)} >&2; exit 127; }`,
+    'set -- "$shell"',
+    `export ${quote(...assignments.filter((each) => !isOdd(each)))}`,
+    `exec ${odd.length > 0 ? quote('/usr/bin/env', '--', ...odd) : '-a bash'} "$1" --norc -c -- ${quote(command)}`,
+  ].join('\n');
 }

@@ -1,7 +1,13 @@
 import { existsSync, readlinkSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import type { Mount } from '../workspace/copier.ts';
+import { isCredentialFile } from '../workspace/credentials.ts';
+import { writeMaskFiles } from '../workspace/mask.ts';
 import { isWithin, realPath } from '../workspace/paths.ts';
+import type { Volume } from '../workspace/volumes.ts';
 import { entriesOf, statsOf } from '../workspace/walk.ts';
+import type { Plan } from './backend.ts';
+import { systemSettings } from './settings.ts';
 
 const SYSTEM = [
   ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc'],
@@ -17,7 +23,7 @@ export function isSystemPath(path: string): boolean {
   return SYSTEM.some((folder) => isWithin(folder, path));
 }
 
-export function systemMounts(): Mount[] {
+export function systemFolders(): Mount[] {
   const mounts = SYSTEM.filter((path) => existsSync(path)).map((path): Mount => {
     if (statsOf(path)?.isSymbolicLink()) return { kind: 'link', path, source: readlinkSync(path) };
     return { kind: 'read-only', path, source: path };
@@ -27,18 +33,36 @@ export function systemMounts(): Mount[] {
   return mounts;
 }
 
-/** The system's secrets that the user may read. For root, who owns them all, file modes are no protection. */
-export function systemSecrets(): string[] {
-  const paths =
-    process.getuid?.() === 0 ? MIXED.flatMap((dir) => entriesOf(dir).map(({ name }) => `${dir}/${name}`)) : [];
+/** The system folders, with covers over whatever is secret in them and in the borrowed volumes. */
+export function systemMounts({ tree, env, hide, folder }: Plan, volumes: readonly Volume[]): Mount[] {
+  const system = systemFolders();
+  const borrowed = volumes.filter(({ source }) => source).map(({ path }) => path);
+  const shown = [...system.map(({ path }) => path), ...borrowed];
+  const credentials = [...borrowed, ...(env.CARGO_HOME ? [env.CARGO_HOME] : [])]
+    .flatMap(pathsIn)
+    .filter((path) => isCredentialFile(basename(path)) && !path.endsWith('.pem'));
+  const secrets = new Set([...systemSecrets(), ...credentials, ...hide.map(realPath), folder]);
+  const covers = [...secrets].flatMap((path): Mount[] => {
+    const stats = statsOf(path);
+    if (!stats || stats.isSymbolicLink() || isWithin(tree.root, path) || isWithin(path, tree.root)) return [];
+    if (!shown.some((each) => isWithin(each, path))) return [];
+    return [stats.isDirectory() ? { kind: 'empty', path } : { kind: 'read-only', path, source: '/dev/null' }];
+  });
+
+  const settings = systemSettings();
+  writeMaskFiles(settings, join(folder, 'settings'));
+  const scrubbed = [...settings.keys()]
+    .map((path) => ({ kind: 'read-only' as const, path: realPath(`/${path}`), source: join(folder, 'settings', path) }))
+    .filter(({ path }) => isSystemPath(path));
+  return [...system, ...covers, ...scrubbed];
+}
+
+/** For root, who owns the system's secrets, their file modes are no protection. */
+function systemSecrets(): string[] {
+  const paths = process.getuid?.() === 0 ? MIXED.flatMap(pathsIn) : [];
   return [...paths.filter((path) => ((statsOf(path)?.mode ?? 0o4) & 0o4) === 0), ...READABLE_YET_SECRET];
 }
 
-/** Mounts that cover those of the host's `paths` that would show through one of `shown`. */
-export function covers(paths: readonly string[], shown: readonly string[]): Mount[] {
-  return [...new Set(paths)].flatMap((path): Mount[] => {
-    const stats = statsOf(path);
-    if (!stats || stats.isSymbolicLink() || !shown.some((folder) => isWithin(folder, path))) return [];
-    return [stats.isDirectory() ? { kind: 'empty', path } : { kind: 'read-only', path, source: '/dev/null' }];
-  });
+function pathsIn(folder: string): string[] {
+  return entriesOf(folder).map(({ name }) => join(folder, name));
 }

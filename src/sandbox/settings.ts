@@ -24,14 +24,32 @@ const SETTINGS: Record<string, (text: string) => string> = {
   '.gitconfig': scrubGitConfig,
 };
 
+const SYSTEM_SETTINGS: typeof SETTINGS = {
+  'etc/gitconfig': scrubGitConfig,
+  'etc/pip.conf': scrubLines,
+  'etc/npmrc': scrubLines,
+  'usr/etc/npmrc': scrubLines,
+  'usr/local/etc/npmrc': scrubLines,
+  'etc/maven/settings.xml': scrubXml,
+};
+
 /** The files of a sandbox's home folder: the user's registries, mirrors and versions, without their tokens. */
 export function homeSettings(home: string | undefined): Mask {
+  return home ? scrubbed(SETTINGS, home) : new Map();
+}
+
+/** The same for the whole machine's settings, by their paths below `/`. */
+export function systemSettings(): Mask {
+  return scrubbed(SYSTEM_SETTINGS, '/');
+}
+
+function scrubbed(settings: typeof SETTINGS, folder: string): Mask {
   const mask: Mask = new Map();
-  for (const [path, scrub] of home ? Object.entries(SETTINGS) : []) {
+  for (const [path, scrub] of Object.entries(settings)) {
     try {
-      mask.set(path, withoutUrlSecrets(scrub(readFileSync(join(home!, path), 'utf8'))));
+      mask.set(path, withoutUrlSecrets(scrub(readFileSync(join(folder, path), 'utf8'))));
     } catch {
-      // Most users have few of these.
+      // Most machines have few of these.
     }
   }
   return mask;

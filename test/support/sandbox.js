@@ -1,0 +1,84 @@
+// Opens real trees and sandboxes on throwaway projects, with no model and no runner.
+import assert from 'node:assert/strict';
+import { execFileSync, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { findCommand } from '../../src/sandbox/install.ts';
+import { runCommand } from '../../src/sandbox/run-command.ts';
+import { createSandboxes } from '../../src/sandbox/sandboxes.ts';
+import { resolveTask } from '../../src/task/load.ts';
+import { openTree } from '../../src/workspace/open-tree.ts';
+
+export const CANARY = 'canary-41f0c7d2e9ab';
+
+const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'sandbox-test-')));
+process.on('exit', () => execFileSync('sh', ['-c', 'chmod -R u+rwx "$0"; rm -rf "$0"', scratch]));
+
+export function write(dir, files) {
+  for (const [name, content] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(dir, name)), { recursive: true });
+    fs.writeFileSync(path.join(dir, name), content, { mode: String(content).startsWith('#!') ? 0o755 : 0o644 });
+  }
+  return dir;
+}
+
+export const folder = (files = {}) => write(fs.mkdtempSync(path.join(scratch, 'd')), files);
+
+const GIT = ['user.name=Test', 'user.email=test@example.invalid', 'protocol.file.allow=always'];
+export const git = (cwd, ...args) =>
+  execFileSync('git', [...GIT.flatMap((each) => ['-c', each]), ...args], { cwd, encoding: 'utf8', stdio: 'pipe' });
+
+export function repository(files, dir = folder()) {
+  git(write(dir, files), 'init', '-q', '-b', 'main');
+  git(dir, 'add', '-A');
+  git(dir, 'commit', '-qm', 'Start');
+  return dir;
+}
+
+/** `fields` are those of a task file; `hide` is relative to `dir`. */
+export async function treeOf(dir, { env: more, hide = [], fields } = {}) {
+  const env = { PATH: process.env.PATH, HOME: folder(), TMPDIR: folder(), ...more };
+  const task = await resolveTask({ workdir: dir, test: 'true', ...fields }, { cwd: dir, env, flags: {} });
+  const hidden = hide.map((name) => path.resolve(dir, name));
+  return { task, env, hidden, tree: await openTree(task, { hide: hidden, env }) };
+}
+
+export async function sandboxesOf(t, dir, options) {
+  const { task, tree, env, hidden } = await treeOf(dir, options);
+  const sandboxes = await createSandboxes(task, tree, env, hidden);
+  t.after(() => sandboxes.dispose());
+  return sandboxes;
+}
+
+export const sandboxOf = async (t, dir, options) => (await sandboxesOf(t, dir, options)).open();
+
+/** The output of a command that must succeed. */
+export async function sh(sandbox, command, options) {
+  const { code, output } = await runCommand(sandbox, command, options);
+  assert.equal(code, 0, `${command}\n${output}`);
+  return output.trim();
+}
+
+export const touched = async (sandbox) => [...(await sandbox.touched()).keys()].sort();
+
+/** A PATH on which the real command fails when any argument matches the shell pattern. */
+export function pathRefusing(patterns) {
+  const scripts = Object.entries(patterns).map(([name, pattern]) => [
+    name,
+    `#!/bin/sh\nfor word; do case "$word" in ${pattern}) echo "${name}: refused $word" >&2; exit 1;; esac; done\nexec ${findCommand(name, process.env)} "$@"\n`,
+  ]);
+  return `${folder(Object.fromEntries(scripts))}:${process.env.PATH}`;
+}
+
+/** A harmless sleep that can be told from any other, and whether one is running. */
+export function sleeper() {
+  const command = `sleep 40.${process.pid}${Math.floor(Math.random() * 1e6)}`;
+  return { command, alive: () => spawnSync('pgrep', ['-fx', command]).status === 0 };
+}
+
+export async function until(condition) {
+  for (const end = Date.now() + 15_000; !(await condition()); await new Promise((resolve) => setTimeout(resolve, 20))) {
+    assert.ok(Date.now() < end, `still waiting for ${condition}`);
+  }
+}

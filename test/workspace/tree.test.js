@@ -1,0 +1,92 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import test from 'node:test';
+import { setTimeout } from 'node:timers/promises';
+import { CANARY, folder, git, repository, treeOf, write } from '../support/sandbox.js';
+
+test('files are tracked or not ignored, submodules included, and never hidden', async () => {
+  const dir = repository({
+    '.gitignore': '*.log\n',
+    'é a.js': '',
+    gone: '',
+    'tasks/t.yaml': '',
+    'node_modules/kept/x': '',
+  });
+  git(dir, 'submodule', 'add', '-q', repository({ inner: '', 'test.key': '', '.gitignore': 'built' }), 'sub');
+  fs.rmSync(`${dir}/gone`);
+  write(dir, { 'a.log': '', draft: '', '.env': '', 'sub/.env': '', 'sub/built': '', 'node_modules/kept/cert.pem': '' });
+  const { tree } = await treeOf(dir, { hide: ['tasks/t.yaml', 'out', '../elsewhere'] });
+  assert.deepEqual(tree.hidden, ['tasks/t.yaml', 'out', '.env', 'sub/.env']);
+  assert.ok(tree.isHidden('out/a/b') && !tree.isHidden('outer'));
+  assert.equal(tree.head, git(dir, 'rev-parse', 'HEAD').trim());
+  assert.deepEqual(await tree.files(), [
+    ...['.gitignore', '.gitmodules', 'draft', 'node_modules/kept/cert.pem', 'node_modules/kept/x'],
+    ...['sub/.gitignore', 'sub/inner', 'sub/test.key', 'é a.js'],
+  ]);
+  fs.symlinkSync('tasks', `${dir}/link`);
+  const asked = ['a.log', 'new/é.log', ':odd.log', 'draft', 'sub/built', 'sub/a.log', 'link/x'];
+  assert.deepEqual([...(await tree.ignored(asked))], ['a.log', 'new/é.log', ':odd.log', 'sub/built']);
+});
+
+test('outside git, ignore rules still count', async () => {
+  const { tree, env } = await treeOf(
+    folder({ '.gitignore': 'dist', 'dist/x': '', 'node_modules/a/x': '', 'src/x': '' }),
+  );
+  assert.deepEqual(await tree.files(), ['.gitignore', 'src/x']);
+  assert.deepEqual([tree.head, await tree.git(['status']), fs.readdirSync(env.TMPDIR)], [undefined, undefined, []]);
+});
+
+test('only plain, visible files of the tree are read', async () => {
+  const dir = write(repository({ five: '12345', 'tasks/t.yaml': CANARY }), { '.env': CANARY });
+  const outside = folder({ secret: CANARY });
+  for (const [name, target] of Object.entries({ a: outside, b: '.env', c: 'tasks' }))
+    fs.symlinkSync(target, `${dir}/${name}`);
+  const { tree } = await treeOf(dir, { hide: ['tasks/t.yaml'] });
+  assert.equal(String(await tree.read('five', 5)), '12345');
+  assert.equal(await tree.read('five', 4), undefined);
+  for (const path of [
+    'a/secret',
+    'b',
+    'c/t.yaml',
+    './.env',
+    'tasks',
+    '.git/config',
+    `../..${outside}/secret`,
+    'x\0',
+    'five/x',
+  ]) {
+    assert.equal(await tree.read(path), undefined, path);
+  }
+});
+
+test('the fingerprint follows content, not place or time', async () => {
+  const of = async (files) => (await treeOf(folder(files))).tree.fingerprint();
+  assert.equal(await of({ a: '1', b: '2' }), await of({ b: '2', a: '1', '.env': CANARY }));
+  assert.notEqual(await of({ a: '1', b: '2' }), await of({ a: '12', b: '' }));
+});
+
+test('changes on the host are seen, in dependencies too, and noise is not', async () => {
+  const dir = repository({ '.gitignore': 'node_modules', 'src/a': '1', 'src/b': '', 'src/c': '' });
+  write(dir, { 'node_modules/p/x': '1', 'node_modules/q/x': '', 'node_modules/q/y': '' });
+  const { tree } = await treeOf(dir, { hide: ['out'] });
+  await setTimeout(20);
+  write(dir, { 'out/x': '', 'src/.a.swp': '', 'run.log': '', 'node_modules/.cache/x': '', '.idea/x': '' });
+  git(dir, 'commit', '-q', '--allow-empty', '-m', 'Nothing');
+  assert.deepEqual(await tree.changedSinceOpened(), []);
+
+  write(dir, { 'src/a': '2', 'new/d': '', 'node_modules/p/x': '2' });
+  fs.utimesSync(`${dir}/src/a`, 0, 0);
+  for (const name of ['src/b', 'node_modules/q/y']) fs.rmSync(`${dir}/${name}`);
+  assert.deepEqual(await tree.changedSinceOpened(), ['new/d', 'node_modules/p/x', 'node_modules/q', 'src/a', 'src/b']);
+});
+
+test("git on the host runs none of the repository's programs, and leaves the index alone", async () => {
+  const dir = repository({ a: '1' });
+  const marks = folder();
+  write(dir, { '.git/watch': `#!/bin/sh\ntouch ${marks}/ran\n`, a: '1' });
+  git(dir, 'config', 'core.fsmonitor', `${dir}/.git/watch`);
+  const index = fs.statSync(`${dir}/.git/index`).ctimeMs;
+  const { tree } = await treeOf(dir);
+  assert.deepEqual([await tree.git(['status', '--porcelain']), await tree.git(['diff'])], ['', '']);
+  assert.deepEqual([fs.readdirSync(marks), fs.statSync(`${dir}/.git/index`).ctimeMs], [[], index]);
+});
