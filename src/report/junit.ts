@@ -52,14 +52,17 @@ function suiteOf(result: Result, run: RunInfo): TestSuite {
   };
 
   // GitLab keeps only the first of two cases with one name.
-  const seen = new Map([['verdict', 1]]);
+  const uses = new Map([['verdict', 1]]);
   add('verdict', timing.total, verdictOutcome(verdict), `${verdict}: ${reason}`, account(result, run));
   for (const failure of failures) {
-    const title = attribute(failure.name) || 'unnamed test';
-    const nth = (seen.get(title) ?? 0) + 1;
-    seen.set(title, nth);
+    let title = attribute(failure.name) || 'unnamed test';
+    for (let earlier = uses.get(title); earlier; earlier = uses.get(title)) {
+      uses.set(title, earlier + 1);
+      title = `${title} (${earlier + 1})`;
+    }
+    uses.set(title, 1);
     const outcome = testOutcome(verdict, failure);
-    add(nth > 1 ? `${title} (${nth})` : title, 0, outcome, failure.message || 'Failed', testAccount(verdict, failure));
+    add(title, 0, outcome, failure.message || 'Failed', testAccount(verdict, failure));
   }
   return suite;
 }
