@@ -6,43 +6,49 @@ import { askTask, type ControlRequest } from '../../tools/shell/control.ts';
 import { DEFAULT_OUT } from '../flags.ts';
 
 interface ShellsFlags {
-  action?: 'list' | 'log' | 'stop';
+  action: ControlRequest['action'];
   task?: string;
-  pid?: string | number;
+  pid?: number;
   out?: string;
-  lines?: string | number;
+  lines?: number;
 }
 
 /** Lists, reads or stops the background processes of a run that is going on in another terminal. */
-export async function shells({ action = 'list', task, pid, out = DEFAULT_OUT, lines }: ShellsFlags): Promise<number> {
-  const names = await readdir(out).catch(() => {
-    throw new UsageError(`There is no results folder at ${out}. Give the --out of the running task.`);
-  });
-  if (task !== undefined && !names.includes(task)) throw new UsageError(`${out} holds no task named ${task}.`);
-  if (action === 'list') return list(out, task === undefined ? names.sort() : [task]);
+export async function shells({ action, task, pid, out = DEFAULT_OUT, lines }: ShellsFlags): Promise<number> {
+  if (action !== 'list' && !isCount(pid))
+    throw new UsageError(`Give a PID from the list: agent-run shells ${action} <pid>`);
+  if (lines !== undefined && !isCount(lines)) throw new UsageError('--lines must be a whole number above 0.');
 
-  if (task === undefined || pid === undefined) throw new UsageError(`Use: agent-run shells ${action} <task> <pid>`);
-  const request: ControlRequest = { action, pid: count('The PID', pid) };
-  if (lines !== undefined) request.lines = count('--lines', lines);
-  const answer = await askTask(join(out, task), request);
-  if (!answer) throw new UsageError(`The task ${task} is not running, or has no background processes.`);
-  if (!answer.ok) throw new UsageError(visible(answer.text));
+  const listings = await listingsIn(out, task);
+  const none = `No running task${task === undefined ? '' : ` named ${task}`} in ${out} has background processes.`;
+  if (action === 'list') {
+    const sections = [...listings].map(([name, text]) => `${name}\n${text.replace(/^/gm, '  ')}`);
+    console.log(visible(sections.join('\n') || none));
+    return 0;
+  }
+
+  // Each sandbox numbers its own processes.
+  const [name, ...others] = listings.keys();
+  if (others.length > 0) throw new UsageError(`Choose a task with --task: ${[name, ...others].join(', ')}.`);
+  const answer = name === undefined ? undefined : await askTask(join(out, name), { action, pid: pid!, lines });
+  if (!answer?.ok) throw new UsageError(visible(answer?.text ?? none));
   console.log(visible(answer.text));
   return 0;
 }
 
-async function list(out: string, names: string[]): Promise<number> {
-  const sections: string[] = [];
-  for (const name of names) {
+/** What each task that answers has in the background. */
+async function listingsIn(out: string, only?: string): Promise<Map<string, string>> {
+  const names = await readdir(out).catch(() => {
+    throw new UsageError(`There is no results folder at ${out}. Give the --out of the running task.`);
+  });
+  const listings = new Map<string, string>();
+  for (const name of names.filter((each) => each === (only ?? each)).sort()) {
     const answer = await askTask(join(out, name), { action: 'list' });
-    if (answer) sections.push(`${name}\n${answer.text.replace(/^/gm, '  ')}`);
+    if (answer?.ok) listings.set(name, answer.text);
   }
-  console.log(visible(sections.join('\n')) || `No running task in ${out} has background processes.`);
-  return 0;
+  return listings;
 }
 
-function count(name: string, value: string | number): number {
-  if (!/^[1-9]\d{0,9}$/.test(String(value)))
-    throw new UsageError(`${name} must be a whole number above 0, not ${value}.`);
-  return Number(value);
+function isCount(value?: number): boolean {
+  return Number.isInteger(value) && value! > 0;
 }
