@@ -28,7 +28,9 @@ export function findCalls(
 ): { prose: string; calls: WrittenCall[] } | undefined {
   if (text.length > MAX_CHARS) return undefined;
   const isMarked = /<tool_call>|\[TOOL_CALLS\]|<function=/.test(text);
-  const found = text.includes('<function=') ? xmlCalls(text, tools) : jsonCalls(text);
+  // The form that comes first decides, since its arguments may quote the other.
+  const isXml = text.split(JSON_CALL_START, 1)[0]?.includes('<function=');
+  const found = isXml ? xmlCalls(text, tools) : jsonCalls(text);
   // Without markup, JSON that names no tool is just JSON.
   const calls = found?.filter(({ name }) => isMarked || tools.some((tool) => tool.name === name));
   const first = calls?.[0];
