@@ -51,7 +51,9 @@ export class Meter {
     } catch (error) {
       const kind = error instanceof ModelError ? error.kind : 'interrupted';
       if (kind === 'quota') this.runBudget.stop("The model's quota is spent");
-      recorder.record({ type: 'no-reply', ...about(), kind, reason: messageOf(error) });
+      const usage = error instanceof ModelError ? error.usage : undefined;
+      this.runBudget.spend(usage?.cost ?? 0);
+      recorder.record({ type: 'no-reply', ...about(), kind, usage, reason: messageOf(error) });
       throw error;
     }
   }

@@ -26,6 +26,7 @@ export class TaskRun {
   #tree: Tree | undefined;
   #sandboxes: Sandboxes | undefined;
   #baseline: Baseline | undefined;
+  #signal: AbortSignal | undefined;
 
   constructor(
     private readonly job: Job,
@@ -34,8 +35,9 @@ export class TaskRun {
 
   async run(): Promise<Result> {
     const finding = await this.#examine().catch((error: unknown): Finding => {
-      const during = error instanceof OutOfTime ? ' while the tests were being run.' : '';
-      return { verdict: 'error', reason: messageOf(error) + during };
+      if (this.#signal?.reason instanceof OutOfTime)
+        return { verdict: 'error', reason: 'The time limit was reached before there was a verdict.' };
+      return { verdict: 'error', reason: messageOf(error) };
     });
     this.job.clock.stop();
     const disposed = this.#sandboxes?.dispose();
@@ -52,8 +54,11 @@ export class TaskRun {
     const { job } = this;
     const { task, env, hide, transcript, clock } = job;
     const tree = (this.#tree = await openTree(task, { hide, env }));
-    this.#sandboxes = await createSandboxes(task, tree, env, hide);
-    const bench = new TestBench(task, tree, this.#sandboxes, transcript, clock.signal());
+    const sandboxes = (this.#sandboxes = await createSandboxes(task, tree, env, hide));
+    const bench = new TestBench(task, tree, sandboxes, transcript, (this.#signal = clock.signal()));
+    bench.signal.throwIfAborted();
+    // Only this ends a slow copy or the pull of an image.
+    bench.signal.addEventListener('abort', () => void sandboxes.dispose());
     await bench.setUp();
 
     transcript.record({ type: 'phase', text: `Running ${task.test}` });

@@ -155,6 +155,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     request: z.number(),
     purpose,
     kind: z.string(),
+    usage: tokens.optional().describe('What the failed attempts were billed for.'),
     reason: z.string(),
     ms: z.number(),
   }),

@@ -32,7 +32,8 @@ export function addUsage(sum: Usage, more: Tokens & { requests?: number }): Usag
 
 /** Adds an event to the running totals of its task. */
 export function tally(result: Result, event: Event): void {
-  if (event.type === 'reply') result.usage = addUsage(result.usage, event.usage);
+  if ((event.type === 'reply' || event.type === 'no-reply') && event.usage)
+    result.usage = addUsage(result.usage, event.usage);
   if (event.type === 'note') result.notes.push(event.text);
   if (event.type === 'permission' && event.decision === 'deny') {
     const { type: _type, time: _time, call: _call, parent: _parent, ...denial } = event;

@@ -79,7 +79,8 @@ export class TestBench {
     const run = await this.withServices(sandbox, () => runSuite(sandbox, task, { signal, only }), signal).catch(
       (error: unknown): SuiteRun => {
         // An edit can break a service, and that is for the model to mend.
-        if (!(error instanceof ServiceError) || (phase !== 'retest' && phase !== 'verify')) throw error;
+        if (!(error instanceof ServiceError)) throw error;
+        if (phase !== 'retest' && phase !== 'verify') throw new Error(this.#excerpt(error.message, 2000));
         return { tests: undefined, exitCode: 1, timedOut: false, focused: false, output: error.message, ms: 0 };
       },
     );
@@ -114,7 +115,7 @@ export class TestBench {
     return { ...run, tests, output: redact(run.output) };
   }
 
-  #excerpt(output: string): string {
-    return clip(this.transcript.redactor.redact(output));
+  #excerpt(output: string, maxChars?: number): string {
+    return clip(this.transcript.redactor.redact(output), maxChars);
   }
 }
