@@ -63,8 +63,11 @@ export function overview(summary: Summary): string {
   return `${reported} of ${plural(expected, 'task')} reported${scope} · ${spend(usage)} · ${elapsed(ms)}`;
 }
 
-export function replayNotice(replay: string): string {
-  return `This is a replay, and no model was asked: ${replay}`;
+/** What a reader must know about the run as a whole. */
+export function notices({ replay, notApplied }: Partial<Summary['run']> = {}): string[] {
+  return [replay && `This is a replay, and no model was asked: ${replay}`, notApplied].filter(
+    (notice) => typeof notice === 'string',
+  );
 }
 
 /** Things to know about a result that its reason leaves out. */

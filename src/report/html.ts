@@ -7,7 +7,7 @@ import { taskFile } from '../transcript/read-file.ts';
 import { inReadingOrder, tally } from './digest.ts';
 import { script, style } from './page-assets.ts';
 import type { PageRun, PageTask } from './page/data.ts';
-import { readDiff } from './patches.ts';
+import { readDiff } from './read-diff.ts';
 
 const MB = 2 ** 20;
 const MAX_TRANSCRIPT_BYTES = 16 * MB;

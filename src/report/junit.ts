@@ -1,7 +1,7 @@
 import library, { type Builder, type TestSuite } from 'junit-report-builder';
 import type { Failure, Result, RunInfo, Summary } from '../transcript/format.ts';
 import { hasVerifiedPatch, isGreen, type Verdict } from '../transcript/verdict.ts';
-import { remarks, replayNotice } from './digest.ts';
+import { remarks, notices } from './digest.ts';
 import { spend, testChange } from './figures.ts';
 import { oneLine, shorten, visible } from './text.ts';
 
@@ -71,7 +71,7 @@ function account(result: Result, run: RunInfo): string {
   const { verdict, reason, question, changedFiles, checks, denials } = result;
   return [
     `${verdict}: ${reason}`,
-    run.replay && replayNotice(run.replay),
+    ...notices({ replay: run.replay }),
     question && `The model asks: ${question}`,
     ...remarks(result),
     testChange(result) && `Tests: ${testChange(result)}`,

@@ -1,6 +1,6 @@
 import type { Decision, Result, Summary } from '../transcript/format.ts';
 import { hasVerifiedPatch } from '../transcript/verdict.ts';
-import { costOf, grouped, inReadingOrder, overview, remarks, replayNotice, tally } from './digest.ts';
+import { costOf, grouped, inReadingOrder, overview, remarks, notices, tally } from './digest.ts';
 import { elapsed, spend, testChange } from './figures.ts';
 import { fenced, fitted, inline, table } from './markdown-text.ts';
 import { visible } from './text.ts';
@@ -18,7 +18,7 @@ export function summaryMarkdown(
   function* blocks(): Generator<string> {
     yield `## agent-run: ${tally(summary.tasks)}`;
     yield inline(overview(summary));
-    if (summary.run.replay) yield `> ${inline(replayNotice(summary.run.replay))}`;
+    for (const notice of notices(summary.run)) yield `> ${inline(notice, 1000)}`;
     for (const { title, results } of grouped(summary.tasks)) {
       yield `### ${title} (${results.length})`;
       for (let from = 0; from < results.length; from += 100) yield taskTable(results.slice(from, from + 100));

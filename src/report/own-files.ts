@@ -1,10 +1,9 @@
 // Which files in an output folder agent-run wrote. It goes by what they hold, since a list of them would be lost
 // with the dot-files of an uploaded artifact, and would not notice another tool's junit.xml put in place of ours.
 import { randomUUID } from 'node:crypto';
-import { lstatSync, readdirSync } from 'node:fs';
+import { closeSync, lstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import path from 'node:path';
 import { readStored, taskFile } from '../transcript/read-file.ts';
-import { readHead } from './patches.ts';
 
 export const IGNORE_MARK = '# Written by agent-run.';
 
@@ -18,8 +17,10 @@ const BEGINNINGS: Record<string, RegExp> = {
 
 export const REPORTS = ['summary.json', 'junit.xml', 'summary.md', 'report.html'];
 
-/** The patches come first, so that they are never left behind by the files that show whose they are. */
-export const TASK_FILES = ['fix.patch', 'attempt.patch', 'shells.json', 'transcript.json', 'events.jsonl'];
+/** With their drafts. The patches come first, so that they are never left behind by the files that show whose they are. */
+export const TASK_FILES = ['fix.patch', 'attempt.patch', 'shells.json', 'transcript.json', 'events.jsonl'].flatMap(
+  (name) => [`${name}.tmp`, name],
+);
 
 export function temporaryName(purpose: string): string {
   return `.agent-run-${randomUUID()}-${purpose}.tmp`;
@@ -75,5 +76,15 @@ function holdsTranscriptOf(out: string, task: string): boolean {
     return head.includes('"type":"start"') && head.includes(`"name":${JSON.stringify(task)}`);
   } catch {
     return false; // A folder that cannot be read, such as lost+found.
+  }
+}
+
+function readHead(file: string, maxBytes: number): Buffer {
+  const bytes = Buffer.allocUnsafe(maxBytes);
+  const descriptor = openSync(file, 'r');
+  try {
+    return bytes.subarray(0, readSync(descriptor, bytes));
+  } finally {
+    closeSync(descriptor);
   }
 }

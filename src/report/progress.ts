@@ -1,9 +1,8 @@
 import type { Event, Summary } from '../transcript/format.ts';
 import { addUsage, NO_USAGE } from '../transcript/result.ts';
 import { isNews } from './describe.ts';
-import { replayNotice } from './digest.ts';
 import { clock, elapsed, spend } from './figures.ts';
-import { closingTable, eventLine, painter, printable } from './terminal.ts';
+import { closingTable, eventLine, noticeLines, painter, printable } from './terminal.ts';
 import { oneLine } from './text.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
@@ -78,7 +77,7 @@ export function createProgress(
           expected.reduce((widest, name) => Math.max(widest, name.length), 0),
         );
         timer = setInterval(tick, live ? FRAME_MS : MAX_SILENCE_MS).unref();
-        if (event.run.replay) print([paint('warn', oneLine(replayNotice(event.run.replay), 400))]);
+        print(noticeLines(event.run, paint));
       }
       const doing = activityOf(event);
       if (doing) running.set(task, { doing, since: Date.now() });

@@ -2,10 +2,10 @@
 import path from 'node:path';
 import { styleText } from 'node:util';
 import type { Environment } from '../task/task.ts';
-import type { Event, Result, Summary } from '../transcript/format.ts';
+import type { Event, Result, RunInfo, Summary } from '../transcript/format.ts';
 import { isGreen } from '../transcript/verdict.ts';
 import { lineOf } from './describe.ts';
-import { applyCommand, costOf, grouped, inReadingOrder, overview, remarks, replayNotice } from './digest.ts';
+import { applyCommand, costOf, grouped, inReadingOrder, overview, remarks, notices } from './digest.ts';
 import { awaitsApplying, showCommand, toneOf, type Tone } from './digest.ts';
 import { elapsed, testChange } from './figures.ts';
 import { oneLine, visible, withoutLogCommands } from './text.ts';
@@ -37,6 +37,10 @@ export function eventLine(event: Event, paint: Paint): string {
   return `${event.parent ? '  ' : ''}${words}${figures ? paint('quiet', ` (${figures})`) : ''}`;
 }
 
+export function noticeLines(run: RunInfo | undefined, paint: Paint): string[] {
+  return notices(run).map((notice) => paint('warn', oneLine(notice, 1000)));
+}
+
 /** Every task under what to do about it, the totals, and the next commands to type. */
 export function closingTable(summary: Summary, out: string, paint: Paint): string[] {
   const width = (measure: (result: Result) => string): number =>
@@ -66,8 +70,13 @@ export function closingTable(summary: Summary, out: string, paint: Paint): strin
     const folded = verdicts.includes('passed') && results.length > MAX_GREEN_ROWS;
     return [paint('strong', `${title} (${results.length})`), ...(folded ? [] : results.flatMap(rows)), ''];
   });
-  const replay = summary.run.replay ? [paint('warn', oneLine(replayNotice(summary.run.replay), 400))] : [];
-  return [...groups, overview(summary), ...replay, '', ...nextSteps(summary.tasks, out, paint)];
+  return [
+    ...groups,
+    overview(summary),
+    ...noticeLines(summary.run, paint),
+    '',
+    ...nextSteps(summary.tasks, out, paint),
+  ];
 }
 
 function nextSteps(results: Result[], out: string, paint: Paint): string[] {

@@ -3,10 +3,10 @@ import type { Decision, Event, Result, StoredTranscript } from '../transcript/fo
 import { hasVerifiedPatch } from '../transcript/verdict.ts';
 import { isNews, stageOf } from './describe.ts';
 import { diffLines, type DiffLine } from './diff-lines.ts';
-import { remarks, replayNotice, toneOf } from './digest.ts';
+import { remarks, toneOf } from './digest.ts';
 import { clock, elapsed, spend, testChange } from './figures.ts';
 import { detailsOf } from './step-details.ts';
-import { eventLine, type Paint } from './terminal.ts';
+import { eventLine, noticeLines, type Paint } from './terminal.ts';
 import { oneLine, visible } from './text.ts';
 
 const MAX_FAILURES = 20;
@@ -22,14 +22,13 @@ export function transcriptLines({ result, events }: StoredTranscript, full: bool
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? ['', paint('strong', title), ...lines] : [];
   const { name, verdict, reason, question, explanation, checks, denials, usage, timing } = result;
-  const replay = events.find((event) => event.type === 'start')?.run.replay;
   const diff = events.findLast((event) => event.type === 'patch')?.diff;
   const spent = `tests ${elapsed(timing.tests)}, model ${elapsed(timing.model)}, tools ${elapsed(timing.tools)}`;
   return [
     `${paint('strong', oneLine(name))}  ${paint(toneOf(verdict), verdict)}`,
     ...indented(reason, 0),
     paint('quiet', `${spend(usage)} · ${elapsed(timing.total)} (${spent})`),
-    ...(replay ? [paint('warn', oneLine(replayNotice(replay), 400))] : []),
+    ...noticeLines(events.find((event) => event.type === 'start')?.run, paint),
     ...section(
       'Notes',
       remarks(result).flatMap((remark) => indented(remark, 2)),

@@ -6,7 +6,7 @@ import { reportHtml } from './html.ts';
 import { junitXml } from './junit.ts';
 import { summaryMarkdown } from './markdown.ts';
 import { temporaryName } from './own-files.ts';
-import { readDiff } from './patches.ts';
+import { readDiff } from './read-diff.ts';
 
 /** Just under what GitHub takes as a job summary. */
 const MAX_MARKDOWN_BYTES = 1_000_000;

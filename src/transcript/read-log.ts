@@ -1,7 +1,7 @@
 import { UsageError } from '../task/errors.ts';
 import { eventSchema, FORMAT_VERSION, type Event, type Result, type StoredTranscript } from './format.ts';
 import { parseStored, readStored } from './read-file.ts';
-import { addUsage, bareResult } from './result.ts';
+import { bareResult, tally } from './result.ts';
 
 const NEWLINE = 10;
 
@@ -39,16 +39,9 @@ function killedResult(name: string, events: Event[]): Result {
   const result = bareResult(name, 'error', `The run was killed before this task had a verdict.${lastStep}`);
   result.timing.total = Date.parse(events.at(-1)?.time ?? '') - Date.parse(events[0]?.time ?? '') || 0;
   for (const event of events) {
-    if (event.type === 'reply') result.usage = addUsage(result.usage, event.usage);
-    if (event.type === 'reply' || event.type === 'no-reply') result.timing.model += event.ms;
-    if (event.type === 'tool') result.timing.tools += event.ms;
-    if (event.type === 'tests') result.timing.tests += event.ms;
+    tally(result, event);
     if (event.type === 'tests' && event.phase === 'baseline') result.tests.before = event.counts;
     if (event.type === 'patch') result.changedFiles = event.files;
-    if (event.type === 'permission' && event.decision === 'deny') {
-      const { type: _type, time: _time, call: _call, parent: _parent, ...decision } = event;
-      result.denials.push(decision);
-    }
   }
   return result;
 }

@@ -80,7 +80,7 @@ export const summaryOf = (tasks, run = {}) => ({
 });
 
 /** The events that lead to `result`. `text` is what the tests, the model and the tools say on the way. */
-export function eventsOf(result, run, text = 'some output') {
+export function eventsOf(result, run, text = 'some output', diff = DIFF) {
   const call = { id: 'c1', name: 'run_shell_command', args: { command: text } };
   const said = { role: 'model', text, calls: [call] };
   const output = { id: 'c1', name: call.name, output: text, isError: false };
@@ -110,7 +110,7 @@ export function eventsOf(result, run, text = 'some output') {
     ...result.denials.map((denial) => ({ type: 'permission', call: 'c1', ...denial })),
     { type: 'tool', ...output, args: call.args, ms: 500 },
     { ...asked, id: 2, continues: { request: 1, kept: 1 }, messages: [said, { role: 'tool', results: [output] }] },
-    ...(result.changedFiles.length > 0 ? [{ type: 'patch', files: result.changedFiles, diff: DIFF }] : []),
+    ...(result.changedFiles.length > 0 ? [{ type: 'patch', files: result.changedFiles, diff }] : []),
     { type: 'result', result },
   ];
   return steps.map((step, index) => ({ time: new Date(Date.parse(STARTED) + index * 1000).toISOString(), ...step }));
@@ -123,7 +123,7 @@ export async function resultsFolder(tasks, { run, text, diff = DIFF, dir = folde
   const summary = summaryOf(tasks, run);
   fs.mkdirSync(dir, { recursive: true });
   for (const result of tasks) {
-    const events = eventsOf(result, summary.run, text);
+    const events = eventsOf(result, summary.run, text, diff);
     const patch = hasVerifiedPatch(result.verdict) ? 'fix.patch' : 'attempt.patch';
     const files = {
       'events.jsonl': logOf(events),

@@ -1,5 +1,5 @@
 import type { Summary } from '../../transcript/format.ts';
-import { grouped, replayNotice, tally, totals } from '../digest.ts';
+import { grouped, notices, tally, totals } from '../digest.ts';
 import { dollars, elapsed, plural, tokens } from '../figures.ts';
 import { el, set } from './dom.ts';
 
@@ -32,7 +32,7 @@ export function masthead(summary: Summary): HTMLElement {
       ),
       { role: 'img', ariaLabel: tally(tasks) },
     ),
-    run.replay && el('p.notice.warn', replayNotice(run.replay)),
+    notices(run).map((notice) => el('p.notice.warn', notice)),
   );
 }
 
