@@ -1,14 +1,13 @@
 import { StringDecoder } from 'node:string_decoder';
 import { quote } from '../sandbox/quote.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { messageOf } from '../task/errors.ts';
+import { SYSTEM_PATH } from '../sandbox/supervisor-script.ts';
 import type { Task } from '../task/task.ts';
+import type { Document } from './documents.ts';
 import { recordReader } from './probes/records.ts';
 import { cargoReader } from './runners/cargo.ts';
 import { goReader } from './runners/go.ts';
-import { readJunit } from './runners/junit.ts';
 import { mavenReports } from './runners/maven.ts';
-import { readTap, tapStreams } from './runners/tap.ts';
 import { ReportTooLarge, type LineReader, type Tally } from './tally.ts';
 
 const MAX_DOCUMENT_CHARS_IN_ALL = 64_000_000;
@@ -29,7 +28,7 @@ export function listReportFiles(task: Task): string {
 
 /** Prints each report after its name, both closed by NUL. A file that the run did not write is left out. */
 function printReports(task: Task, folder: string): string {
-  return `folder=${quote(folder)}
+  return `folder=${quote(folder)} PATH=${SYSTEM_PATH}:$PATH
     show() { [[ -f $1 ]] && printf '%s\\0' "$1" && tr -d '\\0' <"$1"; [[ -f $1 ]] && printf '\\0'; }
     for file in "$folder"/reports/*; do show "$file"; done
     ${listReportFiles(task)}
@@ -37,14 +36,17 @@ function printReports(task: Task, folder: string): string {
       while read -r _ _ _ file; do show "$file"; done`;
 }
 
-/** One job streams every report of a run into `tally`. `errors` is the run's standard error. */
+/**
+ * One job fetches every report of a run. Those made of lines stream into `tally`, and the rest are returned.
+ * `errors` is the run's standard error.
+ */
 export async function collectReports(
   sandbox: Sandbox,
   task: Task,
   tally: Tally,
   { folder, errors, signal }: { folder: string; errors: string; signal?: AbortSignal },
-): Promise<void> {
-  const documents: { name: string; text: string }[] = [];
+): Promise<Document[]> {
+  const documents: Document[] = [];
   let documentChars = 0;
 
   function open(name: string): Report {
@@ -72,17 +74,13 @@ export async function collectReports(
       try {
         if (!refusal.signal.aborted) split(chunk);
       } catch (error) {
-        refusal.abort(new Error(messageOf(error)));
+        refusal.abort(error);
       }
     },
   }).exited;
   refusal.signal.throwIfAborted();
   if (timedOut) throw new ReportTooLarge('a minute was not enough');
-
-  for (const { name, text } of documents.sort((a, b) => a.name.localeCompare(b.name))) {
-    if (!name.endsWith('.tap')) await readJunit(text, name.replace(`${folder}/reports/`, ''), tally);
-    else for (const stream of tapStreams(text)) await readTap(stream, tally);
-  }
+  return documents.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 function splitReports(open: (name: string) => Report): (chunk: Buffer) => void {

@@ -12,7 +12,7 @@ const FOREIGN_FRAME = new RegExp(
     /^\s*at (java\.base|jdk|sun|junit|org\.(junit|opentest4j|testng|apache\.maven))[./]/,
     /^\s*File "(<frozen .*>|.*\/(unittest|_pytest|pluggy|importlib)\/\w+\.py)", line/,
     /^(testing\.|created by testing\.|\t.*\/src\/(testing|runtime)\/)/,
-    /^note: run with `RUST_BACKTRACE/,
+    /^\s*(\d+: +(0x\w+ - )?<?(__rustc|rust_begin_unwind|core|std|alloc|test)\b|at \/rustc\/)|^note: .*RUST_BACKTRACE/,
   ]
     .map(({ source }) => source)
     .join('|'),
@@ -29,7 +29,16 @@ export function failureText(run: SuiteRun, maxChars: number): string {
   const heading = `${run.timedOut ? `${ending} ` : ''}${failures.length} of ${run.tests?.length} tests failed.`;
   const needsOutput = run.timedOut || failures.every(({ message }) => !message);
   const tail = needsOutput ? `\n\nOutput:\n${output(Math.floor(maxChars / 3))}` : '';
-  return clip(`${heading}\n\n${describeAll(failures, maxChars - heading.length - tail.length - 2)}${tail}`, maxChars);
+  return clip(
+    `${heading}\n\n${describeAll(withoutParents(failures), maxChars - heading.length - tail.length - 2)}${tail}`,
+    maxChars,
+  );
+}
+
+/** A test that failed only because its subtest did has nothing to add. */
+function withoutParents(failures: TestCase[]): TestCase[] {
+  const parents = new Set(failures.map(({ path }) => String(path.slice(0, -1))));
+  return failures.filter(({ path, message }) => message || !parents.has(String(path)));
 }
 
 /** Gives as many failures in full as fit, and names the rest. A message that repeats is given once. */

@@ -1,7 +1,7 @@
 import { failing, type SuiteRun, type TestCase } from './suite-run.ts';
 
 /** The files that tell the probes what to run, by name. */
-export type Focus = Partial<Record<'focus.json' | 'focus.go' | 'focus.cargo', string>>;
+export type Focus = Partial<Record<'focus.json' | 'focus.go' | 'focus.cargo' | 'focus.maven', string>>;
 
 const BY_FILE = ['node:test', 'tape', 'mocha', 'jest', 'vitest', 'pytest', 'unittest'];
 /** Keeps the command lines short. */
@@ -17,16 +17,18 @@ export function focusOn(run: SuiteRun, root: string): Focus | undefined {
   const items = (runners: string[]): string[] => [
     ...new Set(failures.filter(({ path }) => runners.includes(path[0]!)).map((test) => itemOf(test)!)),
   ];
-  const [files, go, cargo] = [items(BY_FILE), items(['go']), items(['cargo'])];
+  const [files, go, cargo, maven] = [items(BY_FILE), items(['go']), items(['cargo']), items(['maven'])];
   return {
     ...(files.length > 0 && { 'focus.json': JSON.stringify(files.map((file) => `${root}/${file}`)) }),
     ...(go.length > 0 && { 'focus.go': `^(${go.join('|')})$` }),
     ...(cargo.length > 0 && { 'focus.cargo': cargo.join(' ') }),
+    ...(maven.length > 0 && { 'focus.maven': `-Dtest=${maven.join(',')} -Dsurefire.failIfNoSpecifiedTests=false` }),
   };
 }
 
-/** Go and Cargo select by a test's name, and the others by its file. */
+/** Go and Cargo select by a test's name, Surefire by its class, and the others by its file. */
 function itemOf({ path: [runner = '', group, name], file }: TestCase): string | undefined {
   if (BY_FILE.includes(runner)) return group === undefined ? undefined : file;
+  if (runner === 'maven') return /\/(\w+)(?<!IT)\.java$/.exec(file ?? '')?.[1];
   return (runner === 'go' || runner === 'cargo') && name && /^[\w:]+$/.test(name) ? name : undefined;
 }

@@ -3,10 +3,10 @@ import { runCommand } from '../sandbox/run-command.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Task } from '../task/task.ts';
 import { collectReports } from './collect.ts';
+import { readDocuments } from './documents.ts';
 import { focusOn, type Focus } from './focus.ts';
 import { installProbes } from './probes/install.ts';
 import { mavenRanNoTests } from './runners/maven.ts';
-import { readTap, tapStreams } from './runners/tap.ts';
 import { failing, isRed, type SuiteRun } from './suite-run.ts';
 import { Tally } from './tally.ts';
 
@@ -42,8 +42,9 @@ async function runOnce(sandbox: Sandbox, task: Task, focus?: Focus, signal?: Abo
   });
 
   const tally = new Tally(sandbox.root, task.workdir);
-  await collectReports(sandbox, task, tally, { folder, errors: clip(stderr, 6000), signal });
-  await readPrintedTap(Buffer.concat(printed).toString(), tally);
+  tally.focused = Boolean(focus?.['focus.maven']);
+  const documents = await collectReports(sandbox, task, tally, { folder, errors: clip(stderr, 6000), signal });
+  await readDocuments(documents, Buffer.concat(printed).toString(), tally);
 
   const expected = tally.runners.size > 0 || task.results.length > 0 || mavenRanNoTests(task.test, output);
   if (expected && tally.tests.length === 0 && (code !== 0 || timedOut) && !tally.focused) {
@@ -51,15 +52,4 @@ async function runOnce(sandbox: Sandbox, task: Task, focus?: Focus, signal?: Abo
   }
   const tests = expected ? tally.tests : undefined;
   return { tests, idle: tally.idle, exitCode: code, timedOut, focused: tally.focused, output, ms };
-}
-
-/** Test code can print too, so printed TAP counts only when it is not the echo of a runner that has reported. */
-async function readPrintedTap(stdout: string, tally: Tally): Promise<void> {
-  const echoes13 = ['node:test', 'tape', 'mocha', 'vitest'].some((runner) => tally.runners.has(runner));
-  const echoes14 = tally.runners.has('tap');
-  const hasJunit = tally.runners.has('junit');
-  for (const stream of tapStreams(stdout)) {
-    const isEcho = hasJunit || (stream.startsWith('TAP version 14') ? echoes14 : echoes13);
-    if (!isEcho) await readTap(stream, tally);
-  }
 }

@@ -2,7 +2,14 @@ import assert from 'node:assert/strict';
 import test from 'node:test';
 import { failureText } from '../../src/suite/failure-text.ts';
 
-const failed = (name, message) => ({ name, status: 'failed', file: 'a.test.js', line: 3, message });
+const failed = (name, message) => ({
+  name,
+  path: name.split('/'),
+  status: 'failed',
+  file: 'a.test.js',
+  line: 3,
+  message,
+});
 const run = (tests, output = '') => ({ tests, output, exitCode: 1, timedOut: false });
 
 test("a failure keeps its values and the project's frames", () => {
@@ -30,4 +37,10 @@ test('with no test to blame, the output is shown without its passes', () => {
     failureText(run([], 'ok 1 - fine\n\x1b[31mlint: 2 problems\x1b[0m\n'), 1000),
     'The test command exited with code 1.\n\nlint: 2 problems',
   );
+});
+
+test("a parent that only repeats its subtest's failure is left out, as are Rust's own frames", () => {
+  const trace =
+    'boom\n   0: core::panicking::panic_fmt\n      at /rustc/abc/library/core/src/panicking.rs:75:14\n   1: calc::sum';
+  assert.match(failureText(run([failed('a/b', trace), failed('a')]), 1000), /\nFAIL a\/b .*\nboom\n {3}1: calc::sum$/);
 });

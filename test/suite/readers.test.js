@@ -64,7 +64,7 @@ const FORMATS = {
     ],
   },
   junit: {
-    read: (text, tally) => readJunit(text, 'report.xml', tally),
+    read: (text, tally) => readJunit(text, 'report.xml', (found) => tally.add(found)),
     write(tests) {
       const children = { passed: '<flakyFailure/>', failed: '<error>\x1b[31m&lt;</error>', skipped: '<skipped/>' };
       return [

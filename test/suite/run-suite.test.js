@@ -117,3 +117,11 @@ test('a results file past the limit is refused', async (t) => {
   const { run } = await suiteOf(t, project(), { test: 'yes "<a/>" | head -c 70000000 >big.xml', results: '*.xml' });
   await assert.rejects(run(), /too large to read/);
 });
+
+test('a results file that repeats a recognised runner adds nothing', async (t) => {
+  const fields = { test: 'node --test --test-reporter=junit --test-reporter-destination=r.xml', results: 'r.xml' };
+  const { run } = await suiteOf(t, project(), fields);
+  const after = await run(FIX);
+  assertCounts(after, 2, 0);
+  assertFixed(await run({ 'src/sum.js': '}' }), after);
+});

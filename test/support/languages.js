@@ -69,8 +69,8 @@ export const RUNNERS = {
   'mocha 5': javascript('mocha', 'mocha@5.2.0', ASSERT, asserting('it')),
   jest: javascript('jest', 'jest@30', '', expecting),
   vitest: javascript('vitest run --globals', 'vitest@4', '', expecting),
-  tape: javascript('tape test/*.js', 'tape@5', "const test = require('tape');", tapping),
-  'tape 3': javascript('tape test/*.js', 'tape@3.5.0', "const test = require('tape');", tapping),
+  tape: javascript("tape 'test/*.js'", 'tape@5', "const test = require('tape');", tapping),
+  'tape 3': javascript("tape 'test/*.js'", 'tape@3.5.0', "const test = require('tape');", tapping),
   tap: javascript(
     'tap --disable-coverage --allow-empty-coverage',
     'tap@21',

@@ -1,6 +1,7 @@
 import { quote } from '../../sandbox/quote.ts';
 import { runCommand } from '../../sandbox/run-command.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { SYSTEM_PATH } from '../../sandbox/supervisor-script.ts';
 import type { Task } from '../../task/task.ts';
 import { listReportFiles } from '../collect.ts';
 import type { Focus } from '../focus.ts';
@@ -22,7 +23,8 @@ export async function installProbes(
   focus?: Focus,
   signal?: AbortSignal,
 ): Promise<Probes> {
-  const folder = `${sandbox.scratch}/probes-${Math.random().toString(36).slice(2)}`;
+  // Coverage tools and transformers leave alone what lies under node_modules.
+  const folder = `${sandbox.scratch}/node_modules/probes-${Math.random().toString(36).slice(2)}`;
   const files = { ...NODE_PROBE_FILES, ...PYTHON_PROBE_FILES, ...focus };
   const script = [
     `folder=${quote(folder)}`,
@@ -32,7 +34,10 @@ export async function installProbes(
     listReportFiles(task),
     `[[ $# == 0 ]] || stat -c '%z %n' -- "$@" >"$folder/stale" 2>/dev/null; true`,
   ];
-  const done = await runCommand(sandbox, 'eval "$(cat)"', { input: Buffer.from(script.join('\n')), signal });
+  const done = await runCommand(sandbox, `path=$PATH PATH=${SYSTEM_PATH}:$PATH; eval "$(cat)"`, {
+    input: Buffer.from(script.join('\n')),
+    signal,
+  });
   if (done.code !== 0) throw new Error(`Could not prepare the test run: ${done.stderr.trim()}`);
 
   const before = (name: string, ours: string, separator: string): Record<string, string> => ({
@@ -42,8 +47,9 @@ export async function installProbes(
     AGENT_RUN_WATCH: 'runners',
     AGENT_RUN_ROOT: sandbox.root,
     ...(focus?.['focus.json'] && { AGENT_RUN_FOCUS: `${folder}/focus.json` }),
-    ...before('PATH', `${folder}/bin`, ':'),
+    PATH: `${folder}/bin:${sandbox.env.PATH ?? SYSTEM_PATH}`,
     ...before('NODE_OPTIONS', `--require ${JSON.stringify(`${folder}/probe.cjs`)}`, ' '),
+    ...(focus?.['focus.maven'] && before('MAVEN_OPTS', focus['focus.maven'], ' ')),
     ...before('PYTHONPATH', folder, ':'),
     // For a pytest that the Python probe does not reach; where it does, it takes this out again.
     ...before('PYTEST_ADDOPTS', `'--junitxml=${folder}/reports/pytest.xml'`, ' '),

@@ -11,11 +11,11 @@ import { VITEST } from '../runners/vitest.ts';
  */
 const SHARED = String.raw`
 const EventEmitter = require('events');
-const { appendFileSync, openSync, readFileSync, realpathSync } = require('fs');
-const { join, relative, resolve } = require('path');
+const { openSync, readFileSync, realpathSync, writeSync } = require('fs');
+const { basename, join, relative, resolve } = require('path');
 const { inspect } = require('util');
 
-// Tests may replace these.
+// Tests may replace these, and add to Object.prototype.
 const { stringify } = JSON;
 const { env, pid } = process;
 const home = process.cwd();
@@ -26,10 +26,12 @@ const script = process.argv[1] || '';
 const focus = env.AGENT_RUN_FOCUS && JSON.parse(readFileSync(env.AGENT_RUN_FOCUS, 'utf8'));
 
 let log;
+let hasResults = false;
 function record(fields) {
+  hasResults = hasResults || 'status' in fields;
   if (log === undefined) log = openSync(join(__dirname, 'reports', 'records'), 'a');
-  if (fields.message) fields.message = String(fields.message).slice(0, 50000);
-  appendFileSync(log, stringify({ pid, ...fields }) + '\n');
+  const message = typeof fields.message === 'string' ? fields.message.slice(0, 50000) : undefined;
+  writeSync(log, stringify({ __proto__: null, pid, ...fields, message }) + '\n');
 }
 
 // A runner that the tests themselves start is part of a test, so only the outermost one reports.
@@ -46,7 +48,13 @@ function isLeftOut(file) {
   return true;
 }
 
-const show = (value) => inspect(value, { depth: 6, breakLength: 100 });
+function show(value) {
+  try {
+    return inspect(value, { depth: 6, breakLength: 100, customInspect: false });
+  } catch (error) {
+    return typeof value;
+  }
+}
 
 function explain(error) {
   if (!error || typeof error.stack !== 'string') return typeof error === 'string' ? error : show(error);
@@ -54,32 +62,29 @@ function explain(error) {
   return error.cause instanceof Error && !error.cause.cause ? text + '\nCaused by: ' + explain(error.cause) : text;
 }
 
-function withValues(text, { actual, expected }) {
-  if (actual === undefined && expected === undefined) return text;
+function withValues(text, { actual, expected, generatedMessage }) {
+  if (generatedMessage || (actual === undefined && expected === undefined)) return text;
   return text.replace(/\n +at |$/, (rest) => '\nexpected: ' + show(expected) + '\nactual: ' + show(actual) + rest);
 }
 
-function framesOf(stack) {
-  const found = String(stack).match(/(?<=at |\(|file:\/\/)\/.+?:\d+(?=:\d+\)?$)/gm) || [];
-  return found
-    .map((frame) => /^(.*):(\d+)$/.exec(frame))
-    .map(([, file, line]) => ({ file: file.replace(/(%[\dA-F]{2})+/g, require('querystring').unescape), line: Number(line) }))
-    .filter(({ file }) => file !== __filename);
+function filesIn(stack) {
+  const found = String(stack).match(/(?<=at |at async |\()(file:)?\/.+?(?=(\?.*)?:\d+:\d+\)?$)/gm) || [];
+  return found.map((file) => (file.startsWith('file:') ? require('url').fileURLToPath(file) : file));
 }
 const isDependency = (file) => file.includes('/node_modules/');
-const ownFrame = (stack) => framesOf(stack).find(({ file }) => !isDependency(file)) || {};
+const lineIn = (message, file) => parseInt(String(message).split('/' + basename(file || '') + ':')[1]) || undefined;
 
-// Tells whether the process ran out of work or was ended by its tests or runner, and not by the code under test.
-function onExit(listener) {
-  let drained = false;
-  process.on('beforeExit', () => (drained = true));
-  process.on('exit', () => {
-    const [, callers] = String(new Error().stack).split(/at process\.exit .*\n/);
-    const [caller] = framesOf((callers || '').split('\n')[0]);
-    const isTest = (file) => /(^|[/._-])(tests?|specs?)[/._-]/.test(relative(home, file));
-    listener(caller ? isDependency(caller.file) || isTest(caller.file) || caller.file === script : drained);
-  });
-}
+// An exit is orderly if the process ran out of work or was ended by its tests or runner, not by the code under test.
+const exitListeners = [];
+const onExit = (listener) => exitListeners.push(listener);
+let drained = false;
+process.on('beforeExit', () => (drained = true));
+process.on('exit', () => {
+  const [, callers = ''] = String(new Error().stack).split(/at process\.exit .*\n/);
+  const [file] = filesIn(callers.split('\n')[0]);
+  const isTest = file === script || /(^|[/._-])(tests?|specs?)[/._-]/.test(relative(home, file || home));
+  for (const listener of exitListeners) listener(file ? isTest || isDependency(file) : drained);
+});
 
 // A runner's objects are recognised when something first subscribes to them.
 const watchers = [];

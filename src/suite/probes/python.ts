@@ -30,7 +30,7 @@ hand_over()
 `;
 
 /** Writes the records of records.ts. */
-const SHARED = String.raw`"""PYTEST_DONT_REWRITE"""
+const SHARED = String.raw`
 import json, os, re, sys
 
 HERE = os.path.dirname(__file__)
@@ -67,7 +67,11 @@ def is_left_out(file):
     return left_out
 `;
 
+/** Code with no file behind it stays out of the project's coverage figures. */
+const unmeasured = (code: string): string =>
+  `"""PYTEST_DONT_REWRITE"""\nexec(compile(${JSON.stringify(code)}, '<agent-run>', 'exec'))  # pragma: no cover\n`;
+
 export const PYTHON_PROBE_FILES = {
-  'sitecustomize.py': SITECUSTOMIZE,
-  'agent_run_probe.py': SHARED + PYTEST + UNITTEST,
+  'sitecustomize.py': unmeasured(SITECUSTOMIZE),
+  'agent_run_probe.py': unmeasured(SHARED + PYTEST + UNITTEST),
 };

@@ -20,13 +20,20 @@ const SHIMS = [
   { names: 'cargo', shell: '$BASH', body: CARGO_SHIM },
 ];
 
-/** Bash that writes a shim into `$folder/bin` for each of these programs that is installed. */
+/** Bash that writes a shim into `$folder/bin` for each of these programs that is on `$path`. */
 export function writeShims(): string {
-  const loops = SHIMS.map(
-    ({ names, shell, body }) => `for name in ${names}; do
-      hash "$name" 2>/dev/null || continue
-      printf '#!%s\\nreal=%q folder=%q path=%q\\n%s\\n' "${shell}" "\${BASH_CMDS[$name]}" "$folder" "$PATH" ${quote(ONCE + body)} >"$folder/bin/$name"
-    done`,
+  const calls = SHIMS.map(
+    ({ names, shell, body }) => `for name in ${names}; do shim "$name" "${shell}" ${quote(ONCE + body)}; done`,
   );
-  return [...loops, 'chmod -R +x "$folder/bin"'].join('\n');
+  return `shim() {
+      local IFS=: place
+      for place in $path; do
+        [[ -f $place/$1 && -x $place/$1 ]] || continue
+        [[ $place == /* ]] || place=$PWD/$place
+        printf '#!%s\\nreal=%q folder=%q path=%q\\n%s\\n' "$2" "$place/$1" "$folder" "$path" "$3" >"$folder/bin/$1"
+        return
+      done
+    }
+    ${calls.join('\n')}
+    chmod -R +x "$folder/bin"`;
 }

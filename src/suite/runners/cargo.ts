@@ -5,7 +5,7 @@ import type { LineReader, Tally } from '../tally.ts';
 export const CARGO_SHIM = String.raw`
 toolchain=
 [[ $1 == +* ]] && toolchain=$1 && shift
-[[ ($1 == test || $1 == t) && $AGENT_RUN_WATCH ]] || exec "$real" $toolchain "$@"
+[[ ($1 == test || $1 == t) && $AGENT_RUN_WATCH == runners ]] || exec "$real" $toolchain "$@"
 unset AGENT_RUN_WATCH
 report=$folder/reports/$$.cargo
 shift
@@ -22,6 +22,7 @@ set -o pipefail
 CARGO_TERM_QUIET=false "$real" $toolchain test --no-fail-fast "$@" 2>&1 | tee -a "$report"
 `;
 
+const DOCTEST = /^(\S+) - .*\(line (\d+)\)/;
 const MAX_OUTPUT_CHARS = 16_000;
 
 /** One test program: a crate's unit tests, a file under tests/, or its doctests. */
@@ -48,14 +49,15 @@ export function cargoReader(tally: Tally): LineReader {
     const { target, planned, outcomes, output, failures } = program;
     program = section = undefined;
     const counted = { passed: 0, failed: 0, skipped: 0 };
-    for (const [name, word] of outcomes) {
+    // Tests end in any order, and the doctests of one item differ only in their lines.
+    const lineOf = (name: string): number => Number(DOCTEST.exec(name)?.[2] ?? 0);
+    for (const [name, word] of [...outcomes].sort(([a], [b]) => lineOf(a) - lineOf(b))) {
       const failed = failures.has(name) || word === 'FAILED';
       const status = failed ? 'failed' : word.startsWith('ignored') ? 'skipped' : 'passed';
       if (!summary && status === 'passed' && word !== 'ok') continue;
       counted[status]++;
       const message = output.get(name) ?? recent;
-      const place =
-        /^(\S+) - .*\(line (\d+)\)/.exec(name) ?? (failed ? /panicked at (\S+?):(\d+)/.exec(message) : null);
+      const place = DOCTEST.exec(name) ?? (failed ? /panicked at (\S+?):(\d+)/.exec(message) : null);
       // A doctest is named after its line, which an honest edit above it moves.
       const path = ['cargo', target, name.replace(/ ?\(line \d+\)/, '')];
       tally.add({ path, name, status, message, file: place?.[1], line: Number(place?.[2]) });

@@ -7,7 +7,7 @@ import type { LineReader, Tally } from '../tally.ts';
  * changes `go test` alone, keeps its events, and prints the text that `go test -v` would.
  */
 export const GO_SHIM = String.raw`
-[[ $1 == test && $AGENT_RUN_WATCH ]] || exec "$real" "$@"
+[[ $1 == test && $AGENT_RUN_WATCH == runners ]] || exec "$real" "$@"
 unset AGENT_RUN_WATCH
 report=$folder/reports/$$.go
 shift

@@ -10,8 +10,7 @@ class Reporter {
       const title = [...test.ancestorTitles, test.title];
       const status = test.status === 'passed' || test.status === 'failed' ? test.status : 'skipped';
       const message = test.failureMessages.join('\n');
-      const { line } = framesOf(message).find((frame) => frame.file === file) || {};
-      record({ path: [file, ...title], name: title.join(' > '), file, line, status, message });
+      record({ path: [file, ...title], name: title.join(' > '), file, line: lineIn(message, file), status, message });
     }
     if (testExecError) record({ path: [file], name: file, file, status: 'failed', kind: 'made-up', message: failureMessage });
   }

@@ -1,77 +1,82 @@
-import { ReportTooLarge, type Finding, type Tally } from '../tally.ts';
+import { ReportTooLarge, type Finding } from '../tally.ts';
+import { mavenSource } from './maven.ts';
 
 const MAX_MESSAGE_CHARS = 50_000;
 const MAX_DEPTH = 100;
 const SKIPPED = /^(disabled|skipped|ignored|notrun)$/i;
 
+interface Case {
+  runner: string;
+  /** Its class, or else its suite. */
+  owner: string;
+  name: string;
+  status: Finding['status'];
+  message: string;
+  file?: string;
+  line?: number;
+}
+
 /** Reads JUnit XML as runners really write it: nested, with raw control characters, and with totals not to be trusted. */
-export async function readJunit(xml: string, file: string, tally: Tally): Promise<void> {
+export async function readJunit(xml: string, report: string, add: (finding: Finding) => void): Promise<void> {
   const { SaxesParser } = await import('saxes');
   const parser = new SaxesParser();
+  const runner = /(^|\/)target\/(surefire|failsafe)-reports\//.test(report) ? 'maven' : 'junit';
   const elements: { tag: string; name: string }[] = [];
-  let test: Finding | undefined;
-  let problem: Finding | undefined;
-  let closed = false;
-  tally.runners.add('junit');
+  let test: Case | undefined;
+  /** What the text being read explains: a case, or a suite that failed outside any. */
+  let failed: Pick<Case, 'name' | 'message'> | undefined;
+  let finished = false;
 
   const append = (text: string): void => {
-    if (problem && (problem.message ?? '').length < MAX_MESSAGE_CHARS) problem.message += text;
+    if (failed && failed.message.length < MAX_MESSAGE_CHARS) failed.message += text;
   };
   parser.on('error', () => {});
   parser.on('text', append);
   parser.on('cdata', append);
   parser.on('opentag', ({ name: tag, attributes }) => {
-    const { name = '', classname = '', message = '', status = '' } = attributes;
-    if (elements.push({ tag, name }) > MAX_DEPTH) throw new ReportTooLarge(`${file} nests over ${MAX_DEPTH} deep`);
+    const { name = '', classname, message = '', status = '', file, line } = attributes;
+    const suite = elements.findLast((element) => element.tag === 'testsuite')?.name ?? '';
+    if (elements.push({ tag, name }) > MAX_DEPTH) throw new ReportTooLarge(`${report} nests over ${MAX_DEPTH} deep`);
+    finished = false;
     if (tag === 'testcase') {
-      const suite = elements.findLast((element) => element.tag === 'testsuite')?.name ?? '';
-      test = {
-        ...identify(suite, classname, name),
-        status: SKIPPED.test(status) ? 'skipped' : 'passed',
-        file: attributes.file,
-        line: Number(attributes.line) || undefined,
-      };
+      const outcome = SKIPPED.test(status) ? 'skipped' : 'passed';
+      test = { runner, owner: classname || suite, name, status: outcome, message: '', file, line: Number(line) };
     } else if (tag === 'skipped' && test) {
       if (test.status === 'passed' || attributes.type === 'todo') test.status = 'skipped';
     } else if (tag === 'failure' || tag === 'error') {
-      problem = test ?? { path: ['junit'], name: elements.at(-2)?.name || file, status: 'failed', kind: 'made-up' };
-      if (problem.status === 'passed') problem.status = 'failed';
-      problem.message = `${problem.message ?? ''}\n${message}\n`;
-      if (test && tag === 'error' && standsForOthers(test))
-        Object.assign(test, { kind: 'made-up', path: scopeOf(test) });
+      if (test?.status === 'passed') test.status = 'failed';
+      failed = test ?? { name: suite || report, message: '' };
+      append(`\n${message}\n`);
     }
   });
   parser.on('closetag', ({ name: tag }) => {
     elements.pop();
-    closed = elements.length === 0;
+    finished = elements.length === 0;
     if (tag === 'failure' || tag === 'error') {
-      if (problem && !test) tally.add(problem);
-      problem = undefined;
+      if (failed && !test) add({ ...failed, path: [runner], status: 'failed', kind: 'made-up' });
+      failed = undefined;
     } else if (tag === 'testcase' && test) {
-      tally.add(test);
+      add({ ...findingOf(test), ...(runner === 'maven' && mavenSource(report, test.owner, test.message)) });
       test = undefined;
     }
   });
   parser.write(xml);
-  if (!closed) tally.madeUp(['junit'], `${file} is not a finished JUnit report`);
+  if (!finished)
+    add({ path: [runner], name: `${report} is not a whole JUnit report`, status: 'failed', kind: 'made-up' });
 }
 
-function identify(suite: string, classname: string, name: string): Pick<Finding, 'path' | 'name'> {
-  const owner = classname || suite;
-  return { path: ['junit', ...owner.split(/[.$]/), name], name: [classname, name].filter(Boolean).join(' > ') };
+function findingOf(test: Case): Finding {
+  const { runner, owner, name, ...rest } = test;
+  const scope = test.status === 'failed' ? scopeOf(test) : undefined;
+  const path = [runner, ...(scope ?? [...owner.split(/[.$]/), name])];
+  return { ...rest, path, name: [owner, name].filter(Boolean).join(' > '), kind: scope && 'made-up' };
 }
 
-/** What JUnit, pytest and jest-junit call a class or file that failed before its tests could run. */
-function standsForOthers({ path, message }: Finding): boolean {
-  const name = path.at(-1)!;
-  return (
-    /^(|initializationError|classMethod)$|Test suite failed to run/.test(name) ||
-    name === path.slice(1, -1).join('.') ||
-    /^\s*(collection failure|Test suite failed to run)/.test(message ?? '')
-  );
-}
-
-function scopeOf({ path, message }: Finding): string[] {
-  if (message?.includes('collection failure')) return ['junit', ...path.at(-1)!.split('.')];
-  return /Test suite failed to run/.test(`${path} ${message}`) ? ['junit'] : path.slice(0, -1);
+/** JUnit, pytest, jest-junit and Node each have a case for a class or file that failed before its tests could run. */
+function scopeOf({ owner, name, message }: Case): string[] | undefined {
+  if (['', 'initializationError', 'classMethod'].includes(name)) return owner.split(/[.$]/);
+  if (name === owner && name.includes('.') && !name.includes(' ')) return owner.split(/[.$]/);
+  if (message.startsWith('\ncollection failure')) return name.split('.');
+  const isFile = /\.[cm]?[jt]s$/.test(name) && message.startsWith('\ntest failed');
+  return isFile || `${owner} ${name}`.includes('Test suite failed to run') ? [] : undefined;
 }

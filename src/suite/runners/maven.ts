@@ -11,3 +11,13 @@ export function mavenRanNoTests(command: string, output: string): boolean {
   const quietTests = /^(\S*\/)?mvnw?( [^;&|]*)? (test|verify)\b[^;&|]*$/.test(command.trim());
   return quietTests || /INFO\S* (No tests to run|Tests are skipped|Tests run: 0,)/.test(output);
 }
+
+/** Surefire names no file, but Maven's layout does. */
+export function mavenSource(report: string, className: string, stack: string): { file: string; line: number } {
+  const names = className.split('$')[0]!.split('.');
+  const module = report.slice(0, report.lastIndexOf('target/'));
+  return {
+    file: `${module}src/test/java/${names.join('/')}.java`,
+    line: parseInt(stack.split(`(${names.at(-1)}.java:`)[1] ?? ''),
+  };
+}

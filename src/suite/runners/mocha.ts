@@ -6,6 +6,14 @@ function titlesOf(runnable) {
   return runnable.titlePath ? runnable.titlePath().filter(Boolean) : [runnable.fullTitle()];
 }
 
+const testsIn = (suite) => suite.tests.concat(...suite.suites.map(testsIn));
+
+function watchLoading(suite) {
+  if (runner) return;
+  begin('mocha');
+  suite.on('pre-require', (_, file) => record({ running: '', path: [], file }));
+}
+
 function watchRunner(mocha) {
   if (runner !== 'mocha' || running) return;
   running = true;
@@ -14,8 +22,7 @@ function watchRunner(mocha) {
 
   function report(test, status, error) {
     const message = error && withValues(explain(error), error.showDiff === false ? {} : error);
-    const { line } = (error && framesOf(error.stack).find(({ file }) => file === test.file)) || {};
-    const found = { ...about(test), status, message, line };
+    const found = { ...about(test), status, message, line: lineIn(message, test.file) };
     // A hook's failure stands for its suite; a second result for one test is an error that came after its end.
     if (test.type !== 'test' && status === 'failed') {
       const suite = test.parent && !test.parent.root && test.file ? titlesOf(test).slice(0, -1) : [];
@@ -25,8 +32,12 @@ function watchRunner(mocha) {
     record(found);
   }
 
+  // Mocha drops what .only leaves out before it starts, without a word.
+  const declared = testsIn(mocha.suite);
   mocha.on('start', () => {
     record({ begin: 'mocha' });
+    const kept = new Set(testsIn(mocha.suite));
+    for (const test of declared) if (!kept.has(test)) report(test, 'skipped');
     for (const list of ['suites', 'tests']) mocha.suite[list] = mocha.suite[list].filter(({ file }) => !isLeftOut(file));
   });
   mocha.on('test', (test) => record({ ...about(test), running: test.title }));
@@ -40,7 +51,7 @@ function watchRunner(mocha) {
 }
 
 watchers.push(
-  { matches: (emitter, type) => type === 'pre-require' && emitter.suites, watch: () => runner || begin('mocha') },
+  { matches: (emitter, type) => type === 'pre-require' && emitter.suites, watch: watchLoading },
   { matches: (emitter, type) => type === 'test end' && emitter.suite, watch: watchRunner },
 );
 `;

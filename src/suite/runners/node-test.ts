@@ -49,7 +49,7 @@ function watchStream(stream) {
     });
   }
 
-  stream.on('test:enqueue', (event) => (forwards = forwards || isFile(event)));
+  stream.on('test:enqueue', (event) => (forwards = forwards || (isFile(event) && !isOneProcess)));
   stream.on('test:dequeue', ({ name }) => forwards || record({ running: name }));
   stream.on('test:start', ({ nesting, name }) => (names[nesting] = name));
   stream.on('test:stderr', ({ file, message }) => printed.set(resolve(file), ((printed.get(resolve(file)) || '') + message).slice(-8000)));
@@ -58,7 +58,18 @@ function watchStream(stream) {
   stream.on('test:plan', ({ nesting }) => nesting === 0 && record({ end: true }));
   onExit((orderly) => orderly && record({ end: true }));
 }
-watchers.push({ matches: (emitter) => emitter.constructor && emitter.constructor.name === 'TestsStream', watch: watchStream });
+const isTestsStream = (emitter) => emitter.constructor && emitter.constructor.name === 'TestsStream';
+watchers.push({ matches: isTestsStream, watch: watchStream });
+
+// Without isolation, Node has subscribed to its stream before it loads this probe.
+const isOneProcess = isParent && /-isolation[= ]none/.test(process.execArgv.join(' '));
+if (isOneProcess) {
+  const { emit } = EventEmitter.prototype;
+  EventEmitter.prototype.emit = function (...args) {
+    if (isTestsStream(this) && !seen.has(this)) this.on('end', () => {});
+    return emit.apply(this, args);
+  };
+}
 
 // Node counts a file with no tests as one pass. Here it is a test only if it is a script that checks something.
 function judgeFileWithoutTests(file) {
@@ -71,15 +82,15 @@ if (isChild) {
   const file = real(script);
   begin('node:test', file);
   onExit((orderly) => {
-    if (!orderly || runner !== 'node:test' || streams > 0) return;
-    if (!process.exitCode) judgeFileWithoutTests(file);
+    if (!orderly || streams > 0) return;
+    if (!process.exitCode && !hasResults) judgeFileWithoutTests(file);
     record({ end: true });
   });
 } else {
   onExit((orderly) => !runner && !orderly && !isParent && loadedNodeTest() && begin('node:test', real(script)));
 }
 
-if (isParent && focus && process.execArgv.every((flag) => !flag.startsWith('--test-shard'))) {
+if (isParent && focus && !isOneProcess && process.execArgv.every((flag) => !flag.startsWith('--test-shard'))) {
   const places = process.argv.length > 1 ? process.argv.slice(1) : ['.'];
   const files = focus.filter((file) => places.some((place) => file.startsWith(resolve(place.split(/[*?[{]/)[0]))));
   record({ focused: true });

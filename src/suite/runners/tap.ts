@@ -2,12 +2,19 @@ import { inspect } from 'node:util';
 import type { Parser, Result } from 'tap-parser';
 import type { Tally } from '../tally.ts';
 
-/** Part of the Node probe: whatever reporter tap shows, it also writes raw TAP to a file. */
+/** Part of the Node probe: whatever reporter tap shows, this keeps the raw TAP that its root parser reads. */
 export const TAP = String.raw`
 if (/\/(\.bin\/tap|tap\/dist\/esm\/run\.mjs)$/.test(script) && !runner) {
   runner = 'tap';
   delete env.AGENT_RUN_WATCH;
-  env.TAP_OUTPUT_FILE = env.TAP_OUTPUT_FILE || join(__dirname, 'reports', pid + '.tap');
+  let file;
+  watchers.push({
+    matches: (emitter) => !file && emitter.name === 'TAP' && emitter.constructor.name === 'Parser',
+    watch(parser) {
+      file = openSync(join(__dirname, 'reports', pid + '.tap'), 'a');
+      parser.on('line', (line) => writeSync(file, line));
+    },
+  });
 }
 `;
 

@@ -12,7 +12,7 @@ function watchTest(test, file, parents) {
     if (empty) record({ idle: path });
     record({ running: '' });
   });
-  test.on('test', (subtest) => {
+  test.prependListener('test', (subtest) => {
     empty = false;
     watchTest(subtest, file, title);
   });
@@ -22,25 +22,23 @@ function watchTest(test, file, parents) {
     const status = result.skip || result.todo ? 'skipped' : result.ok ? 'passed' : 'failed';
     const found = { path: [...path, String(result.name)], name: name + ' > ' + result.name, file, status, kind: 'assertion' };
     if (status !== 'failed') return record(found);
-    const stack = result.error && result.error.stack;
-    const at = framesOf(stack).find((frame) => frame.file === file) || {};
     // A broken plan, a rejection and t.fail() have no passing counterpart: they are simply absent once all is well.
     if (result.operator === 'fail' || result.operator === 'error') Object.assign(found, { path, kind: 'made-up' });
     const text = explain(result.error || result.name);
-    record({ ...found, line: at.line, message: result.operator === 'error' ? text : withValues(text, result) });
+    record({ ...found, line: lineIn(text, file), message: result.operator === 'error' ? text : withValues(text, result) });
   });
 }
 
 watchers.push({
   matches: (emitter, type) => type === 'result' && Array.isArray(emitter._progeny),
   watch(test) {
-    if (runner !== 'tape') {
-      if (runner && role !== 'test-files') return;
-      if (runner) record({ end: true });
+    if (!runner) {
       begin('tape');
       onExit((orderly) => orderly && record({ end: true }));
     }
-    const { file = script } = ownFrame(new Error().stack);
+    // Under node --test, the results count as those of that runner's file.
+    if (runner !== 'tape' && (role !== 'test-files' || process.moduleLoadList.includes('NativeModule test'))) return;
+    const file = filesIn(new Error().stack).find((each) => !isDependency(each)) || script;
     if (isLeftOut(file)) test._skip = true;
     else watchTest(test, file, []);
   },

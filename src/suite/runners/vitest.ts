@@ -8,8 +8,7 @@ function messageOf(errors) {
 function reportTask(task, file, title) {
   const { state, errors = [] } = task.result || {};
   const message = messageOf(errors);
-  const { line } = framesOf(message).find((frame) => frame.file === file) || {};
-  const found = { path: [file, ...title], name: title.join(' > ') || file, file, line, message };
+  const found = { path: [file, ...title], name: title.join(' > ') || file, file, line: lineIn(message, file), message };
   if (!task.tasks) return record({ ...found, status: { pass: 'passed', fail: 'failed' }[state] || 'skipped' });
   if (state === 'fail' && errors.length > 0) record({ ...found, status: 'failed', kind: 'made-up' });
   for (const child of task.tasks) reportTask(child, file, [...title, child.name]);

@@ -18,7 +18,6 @@ checkRunner('cargo', {
 });
 checkRunner('maven', {
   crash,
-  focuses: false,
   exit: (source) => source.replace('total += items[i]', 'System.exit(0)'),
   other: {
     'src/test/java/calc/OtherTest.java':

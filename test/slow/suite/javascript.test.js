@@ -20,7 +20,6 @@ for (const [runner, command, env] of [
   ['jest', 'NODE_OPTIONS=--experimental-vm-modules jest --reporters=summary --json --outputFile=mine.json -- sum'],
   ['vitest', 'vitest --globals --reporter=junit --outputFile=mine.xml'],
   ['tape', 'node test/sum.test.js | tail -1'],
-  ['tape', 'node --test'],
   ['tap', 'tap --disable-coverage --reporter=terse'],
 ]) {
   test(`${runner} behind npm test, as ${command}`, async (t) => {
@@ -44,11 +43,13 @@ test('mocha: a failed hook and --bail hide tests that the fix brings out', async
       before(() => { if (sum([1]) !== 1) throw new Error('no set-up'); });
       it('inside', () => {});
     });`;
-  const project = languageProject('mocha', { 'test/a.test.js': hooked });
+  const project = languageProject('mocha', {
+    'test/sum.test.js': `${hooked} describe('later', () => it('hidden', () => {}));`,
+  });
   const { run } = await suiteOf(t, project, { test: `${project.test} --bail` });
   const [before, after] = [await run(), await run({ 'src/sum.js': project.working })];
   assertCounts(before, 0, 1);
-  assertCounts(after, 3, 0);
+  assertCounts(after, 2, 0);
   assertFixed(before, after);
 });
 
@@ -102,4 +103,40 @@ for (const [runner, flags] of [
 test('tape with a glob that matches nothing runs no test', async (t) => {
   const { problem } = await suiteOf(t, languageProject('tape'), { test: "node_modules/.bin/tape 'none/*.js'" });
   assert.match(await problem(), /^No test ran/);
+});
+
+test('tape under node --test', async (t) => {
+  const project = languageProject('tape');
+  const { run } = await suiteOf(t, project, { test: 'node --test' });
+  const after = await run({ 'src/sum.js': project.working });
+  assertCounts(after, 2, 0);
+  assertFixed(await run(), after);
+  assertFixed(await run({ 'src/sum.js': '}' }), after);
+});
+
+test('tape: subtests count once, in an ES module that tampers with Object.prototype', async (t) => {
+  const tests = `import test from 'tape';
+    test('outer', (t) => t.test('inner', (inner) => {
+      inner.intercept(Object.prototype, 'crash', { value: '' });
+      inner.pass();
+      inner.end();
+    }));`;
+  const project = languageProject('tape', { 'test/é a.mjs': tests });
+  const done = await (await suiteOf(t, project, { test: 'node test/*.mjs' })).run();
+  assert.deepEqual(
+    done.tests.map(({ file, status }) => [file, status]),
+    [['test/é a.mjs', 'passed']],
+  );
+});
+
+test('mocha: what .only hides counts as skipped', async (t) => {
+  const project = languageProject('mocha', { 'test/only.js': "it.only('alone', () => {});" });
+  assertCounts(await (await suiteOf(t, project)).run(), 1, 0, 2);
+});
+
+test('the probe does not count towards coverage', async (t) => {
+  const project = languageProject('node:test');
+  const command = 'node --test --experimental-test-coverage --test-coverage-lines=100 --test-force-exit';
+  const { run } = await suiteOf(t, project, { test: command }, NODE_24);
+  assertFixed(await run(), await run({ 'src/sum.js': project.working }));
 });

@@ -1,0 +1,45 @@
+import { readJunit } from './runners/junit.ts';
+import { readTap, tapStreams } from './runners/tap.ts';
+import type { Finding, Tally } from './tally.ts';
+
+/** A report that is read whole: JUnit XML, or TAP if its name ends in `.tap`. */
+export interface Document {
+  name: string;
+  text: string;
+}
+
+/** Reads the reports and the printed TAP of a run, less what only echoes a runner that has reported already. */
+export async function readDocuments(documents: Document[], stdout: string, tally: Tally): Promise<void> {
+  for (const { name, text } of documents) {
+    if (name.endsWith('.tap')) for (const stream of tapStreams(text)) await readTap(stream, tally);
+  }
+
+  const junit = documents.filter(({ name }) => !name.endsWith('.tap'));
+  if (junit.length > 0) {
+    const isEcho = echoOf(tally);
+    for (const { name, text } of junit) await readJunit(text, name, (found) => isEcho(found) || tally.add(found));
+    tally.runners.add('junit');
+  }
+
+  // tap prints version 14; the others that can print TAP print 13, or no version.
+  const has = (...runners: string[]): boolean => runners.some((runner) => tally.runners.has(runner));
+  const [echoes13, echoes14] = [has('junit', 'node:test', 'tape', 'mocha', 'vitest'), has('junit', 'tap')];
+  for (const stream of tapStreams(stdout)) {
+    if (!(stream.startsWith('TAP version 14') ? echoes14 : echoes13)) await readTap(stream, tally);
+  }
+}
+
+/** JUnit writers put a test's groups before its name in their own ways, so a known name may be just the ending. */
+function echoOf({ tests }: Tally): (found: Finding) => boolean {
+  const known = new Set(
+    tests.map(({ kind, status, path }) => (kind === 'made-up' ? kind : `${status} ${path.at(-1)}`)),
+  );
+  return ({ kind, status, path }) => {
+    if (known.size === 0 || kind) return known.has(kind ?? '');
+    const words = path
+      .at(-1)!
+      .slice(-500)
+      .split(/(?<=[ /])/);
+    return words.some((_, index) => known.has(`${status} ${words.slice(index).join('')}`));
+  };
+}
