@@ -41,7 +41,7 @@ async function open(url: URL, proxy: URL | undefined, options: RequestOptions): 
   const { request } = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
   if (!proxy) return request(url, options);
   if (url.protocol === 'https:') {
-    const { HttpsProxyAgent } = await import('https-proxy-agent');
+    const { HttpsProxyAgent } = await import('./tunnel.ts');
     return request(url, { ...options, agent: new HttpsProxyAgent(proxy, { signal: options.signal }) });
   }
   // Plain HTTP is forwarded, not tunnelled: most proxies tunnel to port 443 only.
