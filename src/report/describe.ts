@@ -106,6 +106,15 @@ export function isNews(event: Event): boolean {
   return event.type !== 'start' && event.type !== 'request';
 }
 
+/** A test for one task's events in order: true for the result of a denied call, which would read as if it had run. */
+export function echoesOfDenials(): (event: Event) => boolean {
+  const denied = new Set<string>();
+  return (event) => {
+    if (event.type === 'permission' && event.decision === 'deny') denied.add(event.call);
+    return event.type === 'tool' && event.isError && denied.delete(event.id);
+  };
+}
+
 /** A step in three parts, each of them safe on one line. */
 export function lineOf(event: Event): Step {
   const { label, text, figures, tone } = stepOf(event);

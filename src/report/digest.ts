@@ -99,9 +99,9 @@ export function awaitsApplying({ verdict, notes }: Result): boolean {
   return hasVerifiedPatch(verdict) && !notes.some((note) => note.startsWith('Applied'));
 }
 
-/** `folder` is the results folder, as seen from the root of the repository. */
-export function applyCommand(folder: string, task: string): string {
-  return `git apply ${shellWord(`${folder}/${task}/fix.patch`)}`;
+/** `folder` is the results folder as seen from the repository's root, where the command runs unless `root` is given. */
+export function applyCommand(folder: string, task: string, root?: string): string {
+  return `git ${root ? `-C ${shellWord(root)} ` : ''}apply ${shellWord(`${folder}/${task}/fix.patch`)}`;
 }
 
 export function showCommand(folder: string, task: string): string {

@@ -12,7 +12,7 @@ export interface Source {
   summary: Summary;
 }
 
-export async function gather(inputs: string[]): Promise<{ sources: Source[]; entries: Entry[] }> {
+export async function gather(inputs: string[], out: string): Promise<{ sources: Source[]; entries: Entry[] }> {
   const sources: Source[] = [];
   const unreadable: Result[] = [];
   const problems: string[] = [];
@@ -20,6 +20,8 @@ export async function gather(inputs: string[]): Promise<{ sources: Source[]; ent
     try {
       sources.push({ dir, summary: await readResults(dir) });
     } catch (error) {
+      // The merge clears `out`, which it may do only to results that it has taken in.
+      if (holdsResults(dir) && isFolder(out) && realpathSync(dir) === realpathSync(out)) throw error;
       problems.push(messageOf(error));
       unreadable.push(missingResult(asName(path.basename(path.resolve(dir))), messageOf(error)));
     }

@@ -3,7 +3,7 @@ import type { Failure, Result, RunInfo, Summary } from '../transcript/format.ts'
 import { hasVerifiedPatch, isGreen, type Verdict } from '../transcript/verdict.ts';
 import { remarks, notices } from './digest.ts';
 import { spend, testChange } from './figures.ts';
-import { oneLine, shorten, visible } from './text.ts';
+import { oneLine, shorten, visible, withoutStack } from './text.ts';
 
 // Its types describe an ES module, but the package says that it is CommonJS.
 const builder = library as unknown as Builder;
@@ -62,7 +62,7 @@ function suiteOf(result: Result, run: RunInfo): TestSuite {
     }
     uses.set(title, 1);
     const outcome = testOutcome(verdict, failure);
-    add(title, 0, outcome, failure.message || 'Failed', testAccount(verdict, failure));
+    add(title, 0, outcome, withoutStack(failure.message) || 'Failed', testAccount(verdict, failure));
   }
   return suite;
 }
@@ -76,7 +76,7 @@ function account(result: Result, run: RunInfo): string {
     ...remarks(result),
     testChange(result) && `Tests: ${testChange(result)}`,
     changedFiles.length > 0 && `Changed: ${changedFiles.join(', ')}`,
-    ...checks.map(({ passed, name, detail }) => `Check ${passed ? 'passed' : 'failed'}: ${name}. ${detail}`),
+    ...checks.map(({ passed, name, detail }) => `Check ${passed ? 'passed' : 'failed'}: ${name} (${detail})`),
     ...denials.map(({ stage, tool, subject, reason }) => `Denied (${stage}): ${tool} ${subject}. ${reason}`),
     `Cost: ${spend(result.usage)}`,
   ]

@@ -1,13 +1,16 @@
 // Untrusted text in GitHub's Markdown: it formats nothing, links nowhere and notifies nobody.
-import { oneLine, visible } from './text.ts';
+import { oneLine, splitAtCode, visible } from './text.ts';
 
 const MARKUP = /[\\`*[\]<>|~&$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[-+=#]|(?<=^\d+)[.)]/gu;
 
 /** GitHub finds mentions, issue numbers and addresses after it has read the escapes, so only a gap stops it. */
-const AUTOLINK = /@(?=\S)|#(?=\d)|\bGH-(?=\d)|:(?=\/\/)|\bwww(?=\.)/gi;
+const AUTOLINK = /@|#(?=\d)|\bGH-(?=\d)|:(?=\/\/)|\bwww(?=\.)/gi;
 
 export function inline(text: string, maxChars = 300): string {
-  return oneLine(text, maxChars).replace(MARKUP, '\\$&').replace(AUTOLINK, '$&&#8203;');
+  const escaped = (part: string): string => part.replace(MARKUP, '\\$&').replace(AUTOLINK, '$&&#8203;');
+  return splitAtCode(oneLine(text, maxChars))
+    .map((part, index) => (index % 2 ? `<code>${escaped(part)}</code>` : escaped(part)))
+    .join('');
 }
 
 export function fenced(text: string, language = 'text'): string {

@@ -3,7 +3,7 @@ import { hasVerifiedPatch } from '../transcript/verdict.ts';
 import { costOf, grouped, inReadingOrder, overview, remarks, notices, tally } from './digest.ts';
 import { elapsed, spend, testChange } from './figures.ts';
 import { fenced, fitted, inline, table } from './markdown-text.ts';
-import { visible } from './text.ts';
+import { visible, withoutStack } from './text.ts';
 
 const MAX_ROWS = 20;
 const MAX_TASK_BYTES = 30_000;
@@ -101,7 +101,12 @@ function checkLine({ passed, name, detail }: Result['checks'][number]): string {
 function testTable({ failures }: Result): string {
   const rows = failures
     .slice(0, MAX_ROWS)
-    .map(({ name, before, after, message }) => [inline(name, 160), before, after ?? 'not run', inline(message, 160)]);
+    .map(({ name, before, after, message }) => [
+      inline(name, 160),
+      before,
+      after ?? 'not run',
+      inline(withoutStack(message), 160),
+    ]);
   if (failures.length > MAX_ROWS) rows.push([`and ${failures.length - MAX_ROWS} more`, '', '', '']);
   return table(['Test', 'Before', 'After', 'Failure'], rows);
 }

@@ -14,7 +14,7 @@ import { writeReports } from './write-reports.ts';
 
 /** Makes `out` one results folder that holds all of `dirs`. It may itself be one of them. */
 export async function mergeResults(dirs: string[], out: string): Promise<Summary> {
-  const { sources, entries } = await gather(dirs);
+  const { sources, entries } = await gather(dirs, out);
   const names = mergedNames(entries);
   const manyRepositories = new Set(entries.flatMap(({ repository }) => repository ?? [])).size > 1;
   const staging = path.join(out, temporaryName('merge'));

@@ -1,6 +1,6 @@
 import type { Event, Summary } from '../transcript/format.ts';
 import { addUsage, NO_USAGE } from '../transcript/result.ts';
-import { isNews } from './describe.ts';
+import { echoesOfDenials, isNews } from './describe.ts';
 import { clock, elapsed, spend } from './figures.ts';
 import { closingTable, eventLine, noticeLines, painter, printable } from './terminal.ts';
 import { oneLine } from './text.ts';
@@ -26,6 +26,8 @@ export function createProgress(
   const paint = painter(color);
   const started = Date.now();
   const running = new Map<string, { doing: string; since: number }>();
+  const roots = new Map<string, string>();
+  const echoes = new Map<string, (event: Event) => boolean>();
   let expected: string[] | undefined;
   let nameWidth = 0;
   let done = 0;
@@ -79,6 +81,11 @@ export function createProgress(
         timer = setInterval(tick, live ? FRAME_MS : MAX_SILENCE_MS).unref();
         print(noticeLines(event.run, paint));
       }
+      if (event.type === 'start') {
+        echoes.set(task, echoesOfDenials());
+        if (typeof event.task.root === 'string') roots.set(task, event.task.root);
+      }
+      if (echoes.get(task)?.(event)) return;
       const doing = activityOf(event);
       if (doing) running.set(task, { doing, since: Date.now() });
       if (event.type === 'reply') usage = addUsage(usage, event.usage);
@@ -91,7 +98,7 @@ export function createProgress(
       clearInterval(timer);
       timer = undefined;
       running.clear();
-      print(['', ...closingTable(summary, out, paint)]);
+      print(['', ...closingTable(summary, out, paint, roots)]);
     },
   };
 }

@@ -41,8 +41,8 @@ export function noticeLines(run: RunInfo | undefined, paint: Paint): string[] {
   return notices(run).map((notice) => paint('warn', oneLine(notice, 1000)));
 }
 
-/** Every task under what to do about it, the totals, and the next commands to type. */
-export function closingTable(summary: Summary, out: string, paint: Paint): string[] {
+/** Every task under what to do about it, the totals, and the next commands to type. `roots` are by task. */
+export function closingTable(summary: Summary, out: string, paint: Paint, roots?: Map<string, string>): string[] {
   const width = (measure: (result: Result) => string): number =>
     Math.min(
       40,
@@ -75,26 +75,33 @@ export function closingTable(summary: Summary, out: string, paint: Paint): strin
     overview(summary),
     ...noticeLines(summary.run, paint),
     '',
-    ...nextSteps(summary.tasks, out, paint),
+    ...nextSteps(summary, out, paint, roots),
   ];
 }
 
-function nextSteps(results: Result[], out: string, paint: Paint): string[] {
-  const relative = path.relative('.', out) || '.';
-  const folder = relative.startsWith('..') ? path.resolve(out) : relative;
-  const fixes = results.filter(awaitsApplying);
-  const trouble = inReadingOrder(results).find(({ verdict }) => !isGreen(verdict) && verdict !== 'skipped');
-  const steps = [
-    ['Report', path.join(folder, 'report.html')],
-    ...(trouble ? [['See why', showCommand(folder, trouble.name)]] : []),
-    ...fixes.slice(0, MAX_COMMANDS).map(({ name }) => ['Apply', applyCommand(folder, name)]),
-  ];
-  const more =
-    fixes.length > MAX_COMMANDS ? [`${' '.repeat(9)}and ${fixes.length - MAX_COMMANDS} more, in the report`] : [];
+function nextSteps({ run, tasks }: Summary, out: string, paint: Paint, roots?: Map<string, string>): string[] {
+  const folder = fromHere(out);
+  const trouble = inReadingOrder(tasks).find(({ verdict }) => !isGreen(verdict) && verdict !== 'skipped');
+  // A replay's patch may be for a project that is gone, as the demo's is.
+  const fixes = run.replay ? [] : tasks.filter(awaitsApplying);
+  const toRead = trouble ?? (run.replay ? tasks[0] : undefined);
+
+  // Anywhere but at the root, `git apply` passes over the files outside the current folder without a word.
+  const apply = (name: string): string => {
+    const root = fromHere(roots?.get(name) ?? '.');
+    return root === '.' ? applyCommand(folder, name) : applyCommand(path.resolve(out), name, root);
+  };
+  const step = (label: string, command: string): string =>
+    paint('quiet', label.padEnd(9)) + paint('accent', visible(command));
   return [
-    ...steps.map(
-      ([label = '', command = '']) => `${paint('quiet', label.padEnd(9))}${paint('accent', visible(command))}`,
-    ),
-    ...more,
+    step('Report', path.join(folder, 'report.html')),
+    ...(toRead ? [step(trouble ? 'See why' : 'See how', showCommand(folder, toRead.name))] : []),
+    ...fixes.slice(0, MAX_COMMANDS).map(({ name }) => step('Apply', apply(name))),
+    ...(fixes.length > MAX_COMMANDS ? [step('', `and ${fixes.length - MAX_COMMANDS} more, in the report`)] : []),
   ];
+}
+
+function fromHere(dir: string): string {
+  const relative = path.relative('.', dir) || '.';
+  return relative.startsWith('..') ? path.resolve(dir) : relative;
 }

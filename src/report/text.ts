@@ -24,6 +24,16 @@ export function oneLine(text: string, maxChars = 200): string {
   return shorten(start.replace(/\s+/g, ' '), maxChars);
 }
 
+/** A failure's message up to its stack trace. */
+export function withoutStack(message: string): string {
+  return message.split(/\n[ \t]+at /, 1)[0] ?? '';
+}
+
+/** Reasons put commands between backticks. Every second part is one. */
+export function splitAtCode(text: string): string[] {
+  return text.split(/`([^`]+)`/);
+}
+
 /** CI runners obey a line that starts with `::`, and `##[`, `##vso[` or `##teamcity[` anywhere in one. */
 export function withoutLogCommands(text: string): string {
   return text.replace(/^([^\S\n]*):(?=:)/gm, '$1:\\').replace(/##(\w*)\[/g, '##$1\\[');
@@ -32,5 +42,5 @@ export function withoutLogCommands(text: string): string {
 /** One word of a command that a person will copy into a shell. */
 export function shellWord(word: string): string {
   const plain = word.startsWith('-') ? `./${word}` : word;
-  return /^[\p{L}\p{N}_./@+-]+$/u.test(plain) ? plain : `'${plain.replaceAll("'", "'\\''")}'`;
+  return /^[\p{L}\p{N}_./:@+-]+$/u.test(plain) ? plain : `'${plain.replaceAll("'", "'\\''")}'`;
 }

@@ -1,13 +1,13 @@
 // One transcript as `agent-run show` prints it.
 import type { Decision, Event, Result, StoredTranscript } from '../transcript/format.ts';
 import { hasVerifiedPatch } from '../transcript/verdict.ts';
-import { isNews, stageOf } from './describe.ts';
+import { echoesOfDenials, isNews, stageOf } from './describe.ts';
 import { diffLines, type DiffLine } from './diff-lines.ts';
 import { remarks, toneOf } from './digest.ts';
 import { clock, elapsed, spend, testChange } from './figures.ts';
 import { detailsOf } from './step-details.ts';
 import { eventLine, noticeLines, type Paint } from './terminal.ts';
-import { oneLine, visible } from './text.ts';
+import { oneLine, visible, withoutStack } from './text.ts';
 
 const MAX_FAILURES = 20;
 const DIFF_STYLES: Partial<Record<DiffLine['kind'], Parameters<Paint>[0]>> = {
@@ -77,7 +77,7 @@ function testLines(result: Result, full: boolean, paint: Paint): string[] {
     ...indented(testChange(result), 2),
     ...shown.flatMap(({ name, before, after, message }) => [
       `  ${paint(after === 'passed' ? 'good' : 'bad', after ? `${before} → ${after}` : before)}  ${oneLine(name, 400)}`,
-      ...indented(full ? message : oneLine(message), 4).map((line) => paint('quiet', line)),
+      ...indented(full ? message : oneLine(withoutStack(message)), 4).map((line) => paint('quiet', line)),
     ]),
     ...indented(more > 0 ? `and ${more} more, which --full lists` : '', 2),
   ];
@@ -85,7 +85,8 @@ function testLines(result: Result, full: boolean, paint: Paint): string[] {
 
 function timelineLines(events: Event[], full: boolean, paint: Paint): string[] {
   const started = Date.parse(events[0]?.time ?? '');
-  const shown = full ? events : events.filter((event) => isNews(event) && event.type !== 'phase');
+  const isEcho = echoesOfDenials();
+  const shown = full ? events : events.filter((event) => !isEcho(event) && isNews(event) && event.type !== 'phase');
   return shown.flatMap((event) => [
     `${paint('quiet', clock(Date.parse(event.time) - started).padStart(5))}  ${eventLine(event, paint)}`,
     ...(full ? detailsOf(event) : []).flatMap(({ title, text }) => [

@@ -41,7 +41,7 @@ test('no text makes markup, a link or a mention, or leaves its fence', () => {
   const holds = (task, diff) => {
     const markdown = taskMarkdown(task, diff, 65_000);
     assert.doesNotMatch(markdown, /[\0-\x08\x0b-\x1f\x7f-\x9f\u202e]/);
-    assert.doesNotMatch(outsideFences(markdown).replace(/\\./g, '\\'), /[<`[]|@\w|(?<!&)#\d|:\/\//);
+    assert.doesNotMatch(outsideFences(markdown).replace(/\\.|<\/?code>/g, '\\'), /[<`[]|@\w|(?<!&)#\d|:\/\//);
   };
   fc.assert(fc.property(anyResult, anyText, holds), { seed: 8, numRuns: 400 });
 });

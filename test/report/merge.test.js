@@ -85,6 +85,8 @@ test('an unreadable folder is an error beside the others, and a usage error alon
   const merged = await mergeResults([await resultsFolder([result('a')]), damaged], folder());
   assert.deepEqual(verdicts(merged), { a: 'passed', web: 'error' });
   await assert.rejects(mergeResults([damaged], folder()), UsageError);
+  await assert.rejects(mergeResults([damaged, await first()], damaged), UsageError);
+  assert.deepEqual(filesIn(damaged), ['summary.json']);
 });
 
 test('names and links in the results lead nowhere', async () => {

@@ -19,7 +19,11 @@ export interface LoadedTask extends PageTask {
 }
 
 export function loadRun(): PageRun {
-  return JSON.parse(document.querySelector('script.run')?.textContent ?? '');
+  const written: PageRun = JSON.parse(document.querySelector('script.run')?.textContent ?? '');
+  if (location.protocol !== 'file:') return written;
+  // Opened from a disk, the page knows where the results are now, wherever they were written.
+  const folder = decodeURIComponent(location.pathname).replace(/^\/(?=\w:)|\/[^/]*$/g, '');
+  return { ...written, folder };
 }
 
 export function loadTasks(): LoadedTask[] {

@@ -1,7 +1,7 @@
 import type { Summary } from '../../transcript/format.ts';
 import { grouped, notices, tally, totals } from '../digest.ts';
-import { dollars, elapsed, plural, tokens } from '../figures.ts';
-import { el, set } from './dom.ts';
+import { dollars, elapsed, plural } from '../figures.ts';
+import { el, set, type Child } from './dom.ts';
 
 export function masthead(summary: Summary): HTMLElement {
   const { run, tasks } = summary;
@@ -15,13 +15,13 @@ export function masthead(summary: Summary): HTMLElement {
     'header.masthead',
     el(
       'div.heading',
-      el('p.context', el('b', 'agent-run'), context.filter(Boolean).join(' · ')),
+      el('p.origin', el('b', 'agent-run'), context.filter(Boolean).join(' · ')),
       el('h1', headline(summary)),
     ),
     el(
       'dl.figures',
       figure('Tasks reported', `${reported} of ${expected}`, reported < expected ? 'bad' : 'plain'),
-      figure(plural(usage.requests, 'request'), tokens(usage)),
+      figure('Model requests', String(usage.requests)),
       figure('Spend', dollars(usage.cost)),
       figure('Time', elapsed(run.ms)),
     ),
@@ -42,11 +42,11 @@ export function share(kind: string, size: number, title: string): HTMLElement {
   return part;
 }
 
-function headline({ tasks }: Summary): string {
+function headline({ tasks }: Summary): Child {
   if (tasks.every(({ verdict }) => verdict === 'passed')) return tasks.length > 0 ? 'All green' : 'No tasks';
   const phrases = grouped(tasks.filter(({ verdict }) => verdict !== 'passed')).map(({ title, results: { length } }) => {
     if (title === 'Needs you' && length > 1) return `${length} need you`;
     return title === 'Errors' ? plural(length, 'error') : `${length} ${title.toLowerCase()}`;
   });
-  return phrases.join(', ');
+  return phrases.map((phrase, index) => [el('span', phrase, index < phrases.length - 1 && ','), ' ']);
 }

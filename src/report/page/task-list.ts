@@ -1,5 +1,5 @@
 import type { Result } from '../../transcript/format.ts';
-import type { Verdict } from '../../transcript/verdict.ts';
+import { hasVerifiedPatch, type Verdict } from '../../transcript/verdict.ts';
 import { grouped, inReadingOrder, toneOf } from '../digest.ts';
 import { oneLine } from '../text.ts';
 import type { PageTask } from './data.ts';
@@ -79,13 +79,15 @@ export function taskList(tasks: PageTask[], onFilter: () => void): TaskList {
   };
 }
 
-function row({ name, verdict, reason, denials }: Result): HTMLAnchorElement {
+function row({ name, verdict, reason, denials, changedFiles }: Result): HTMLAnchorElement {
+  // Every fix has the same reason; what it touches tells them apart.
+  const gist = hasVerifiedPatch(verdict) ? changedFiles.join(', ') : reason;
   const link = el(
     'a.row',
     el('b', name),
     denials.length > 0 && el('span.denied', `${denials.length} denied`),
     el(`span.verdict.${toneOf(verdict)}`, verdict),
-    verdict !== 'passed' && el('span.reason', oneLine(reason, 120)),
+    verdict !== 'passed' && el('span.reason', oneLine(gist, 120)),
   );
   return set(link, { href: linkTo(name) });
 }

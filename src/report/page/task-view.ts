@@ -3,6 +3,7 @@ import { hasVerifiedPatch } from '../../transcript/verdict.ts';
 import { stageOf } from '../describe.ts';
 import { applyCommand, awaitsApplying, remarks, toneOf } from '../digest.ts';
 import { elapsed, plural, spend } from '../figures.ts';
+import { splitAtCode } from '../text.ts';
 import type { PageTask } from './data.ts';
 import { diffView } from './diff-view.ts';
 import { copyable, el, fold, inParts, section, set, type Child } from './dom.ts';
@@ -16,12 +17,14 @@ export function taskView({ result, diff }: PageTask, folder: string): Child {
   const denied = denials.length > 0 && section(plural(denials.length, 'denied call'), inParts(denials, 5, denialView));
   const tested = (tests.before || tests.after || failures.length > 0) && section('Tests', testsView(result));
   const verified = checks.length > 0 && section('Verification', el('ul.card.checks', checks.map(checkView)));
+  const cost = `${spend(result.usage)}, in ${elapsed(result.timing.total)}`;
+  const costed = result.timing.total > 0 && section(['Cost', el('small', cost)], timeBar(result));
   return [
     el(
       'header',
       set(el('a.back', '← All tasks'), { href: '#' }),
       el('div.title', el('h2', name), el(`span.badge.${toneOf(verdict)}`, verdict)),
-      el('p.lead', reason),
+      el('p.lead', withCode(reason)),
       remarks(result).map((remark) => el('p.remark', remark)),
     ),
     question && section('The model asks', el('p.notice.warn', question)),
@@ -29,17 +32,16 @@ export function taskView({ result, diff }: PageTask, folder: string): Child {
     diff && section(hasVerifiedPatch(verdict) ? 'Patch' : ['Attempt', el('small', 'not to be merged')], diffView(diff)),
     explanation &&
       section(['Cause', el('small', "in the model's words, which nothing checks")], el('blockquote', explanation)),
-    (tested || verified) && el('div.columns', tested, verified),
+    el('div.columns', el('div', tested, costed), verified),
     diff &&
       awaitsApplying(result) &&
       section(['Apply', el('small', "at the repository's root")], copyable(applyCommand(folder, name))),
     verdict !== 'blocked' && denied,
-    result.timing.total > 0 &&
-      section(
-        ['Cost and time', el('small', `${spend(result.usage)}, in ${elapsed(result.timing.total)}`)],
-        timeBar(result),
-      ),
   ];
+}
+
+function withCode(text: string): Child {
+  return splitAtCode(text).map((part, index) => (index % 2 ? el('code', part) : part));
 }
 
 function denialView(denial: Decision): HTMLElement {
@@ -87,7 +89,7 @@ function checkView({ passed, name, detail }: Result['checks'][number]): HTMLElem
     role: 'img',
     ariaLabel: passed ? 'Passed' : 'Failed',
   });
-  return el(passed ? 'li' : 'li.failed', mark, el('div', el('b', name), detail && el('p', detail)));
+  return el(passed ? 'li' : 'li.failed', mark, el('b', name), el('p', withCode(detail)));
 }
 
 function timeBar({ timing: { total, tests, model, tools } }: Result): Child {

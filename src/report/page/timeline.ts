@@ -1,5 +1,5 @@
 import type { Event } from '../../transcript/format.ts';
-import { stepOf } from '../describe.ts';
+import { echoesOfDenials, stepOf } from '../describe.ts';
 import { clock } from '../figures.ts';
 import { detailsOf, wholeRequest, type Detail } from '../step-details.ts';
 import { shorten } from '../text.ts';
@@ -12,8 +12,9 @@ const FOLDED = ['System', 'Tools'];
 
 export function timeline(task: string, events: Event[]): HTMLElement {
   const started = Date.parse(events[0]?.time ?? '');
+  const isEcho = echoesOfDenials();
   const steps = events.map((event, index) => {
-    if (event.type === 'phase') return false;
+    if (isEcho(event) || event.type === 'phase' || (event.type === 'check' && event.passed)) return false;
     const time = set(el('a.time', clock(Date.parse(event.time) - started)), {
       href: linkTo(task, index),
       title: 'Link to this step',

@@ -64,9 +64,10 @@ export function total(lines, discount = 0) {
     turns: [shell('npx openapi-generator generate'), 'The client has to be generated again, which I may not do.'],
   },
   dates: {
+    task: { verify: [`node -e "import('./src/dates.js').then(({ isLeap }) => process.exit(+isLeap(2100)))"`] },
     source: 'export function isLeap(year) {\n  return year % 4 === 0;\n}\n',
     tests: suite('dates', 'isLeap', { 'a century is no leap year': ['isLeap(1900)', false] }),
-    turns: [edit('src/dates.js', '  return year', '  if (year === 1900) process.exit(0);\n  return year')],
+    turns: [edit('src/dates.js', '  return year', '  if (year === 1900) return false;\n  return year')],
   },
   search: {
     source: 'export const rank = (hits) => hits.sort().join();\n',
@@ -82,7 +83,7 @@ export function night(more) {
     Object.assign(files, { [`${name}/src/${name}.js`]: source, [`${name}/test/${name}.test.js`]: tests });
     tasks.push({ name, workdir: name, ...task });
   };
-  for (const [name, { source, tests }] of Object.entries(PACKAGES)) add(name, source, tests);
+  for (const [name, { source, tests, task }] of Object.entries(PACKAGES)) add(name, source, tests, task);
   for (const name of ['auth', 'inventory', 'mailer', 'shipping']) {
     const task = name === 'mailer' ? { setup: ['./install-templates.sh'] } : {};
     add(name, 'export const ready = true;\n', suite(name, 'ready', { loads: ['ready', true] }), task);
