@@ -1,21 +1,7 @@
 // The tools through the built command, behind the real gate.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
 import test from 'node:test';
-import {
-  call,
-  cli,
-  edit,
-  exists,
-  expect,
-  FIX,
-  folder,
-  listener,
-  project,
-  run,
-  shell,
-  until,
-} from '../support/harness.js';
+import { call, cli, edit, exists, expect, FIX, folder, listener, project, run, shell } from '../support/harness.js';
 import { SERVER_SCRIPT } from './mcp-server.js';
 import { pidIn, SECRET } from './workbench.js';
 
@@ -117,14 +103,6 @@ test('ask_user with nobody there hands the question on', async () => {
   });
   expect(done, 'needs-human');
   assert.equal(done.result.question, 'Count the first?');
-});
-
-test('a stuck MCP server does not outlive a killed runner', async () => {
-  const seconds = `40.${process.pid}`;
-  const alive = () => spawnSync('pgrep', ['-fx', `sleep ${seconds}`]).status === 0;
-  const mcpServers = { stuck: { command: 'sh', args: ['-c', `trap '' TERM; sleep ${seconds}; :`] } };
-  await run({ task: { ...QUICK, mcpServers }, during: (child) => until(alive).then(() => child.kill('SIGKILL')) });
-  await until(() => !alive(), 10_000);
 });
 
 test('services are up for the model, and never serve stale code', async () => {

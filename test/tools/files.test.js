@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { DEFAULT_TOOLS, TOOL_NAMES } from '../../src/task/tool-names.ts';
+import { excerpt } from '../../src/tools/files/excerpt.ts';
+import { Redactor } from '../../src/transcript/redactor.ts';
 import { folder, project, write } from '../support/harness.js';
 import { SECRET, workbench } from './workbench.js';
 
@@ -93,6 +95,14 @@ test('read_file pages, and says what to do about what it cannot read', async (t)
   await assert.rejects(read('a.png'), /binary/);
   await assert.rejects(read('pipe'), /not a regular file/);
   await assert.rejects(read('huge'), /run_shell_command/);
+});
+
+test('a range of lines is widened rather than split a secret', () => {
+  const key = ['-----BEGIN PRIVATE KEY-----', ...Array(3).fill('made-up-'.repeat(8)), '-----END PRIVATE KEY-----'];
+  const text = ['one', ...key, 'seven', 'eight'].join('\n');
+  const { redact } = new Redactor();
+  assert.equal(redact(excerpt(text, 1, 3, redact)), '[Lines 1-6 of 8.]\none\n[redacted-1]\n');
+  assert.equal(redact(excerpt(text, 4, 7, redact)), '[Lines 2-7 of 8.]\n[redacted-1]\nseven\n');
 });
 
 test('edits keep the encoding, the line endings, the mode and secrets', async (t) => {

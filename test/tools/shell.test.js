@@ -11,7 +11,7 @@ import { eventually, pidIn, SECRET, workbench } from './workbench.js';
 const INTERACTIVE = { tools: { shell: { enableInteractiveShell: true } } };
 
 test('a command and its result', async (t) => {
-  const { sh, prepare, shellsFolder } = await workbench(t, project(), { limits: { command: '1s' } });
+  const { sh, prepare, shellsFolder } = await workbench(t, project());
   const command = 'basename "$PWD"; echo oops >&2; exit 3';
   assert.equal(
     await sh(command, { dir_path: 'src' }),
@@ -20,16 +20,20 @@ test('a command and its result', async (t) => {
   const { effect } = await prepare('run_shell_command', { command: 'ls', description: 'trust me' });
   assert.deepEqual(effect, { tool: 'run_shell_command', kind: 'shell', command: 'ls', directory: '.' });
   assert.match(await sh('cat; echo "$GIT_PAGER $PAGER $NO_COLOR"'), /Stdout: cat cat 1\n/);
-  assert.match(
-    await sh('echo early; sleep 30 & sleep 30'),
-    /Stdout: early\n[^]*Error: Timed out after 1s.*\nExit Code: \d+$/,
-  );
-  assert.match(await sh('exit 4', { is_background: true, delay_ms: 900 }), /Exit Code: 4$/);
+  assert.match(await sh('exit 4', { is_background: true, delay_ms: 20_000 }), /Exit Code: 4$/);
   const flood = await sh('seq 100000; seq 200000 >&2');
   assert.ok(flood.length <= 16_000);
   assert.match(flood, /\n100000\nStderr: 1\n[^]*\n200000\nExit Code: 0$/);
   await assert.rejects(sh('ls', { dir_path: 'nowhere' }), /not a folder/);
   assert.deepEqual(readdirSync(shellsFolder), []);
+});
+
+test('a time-out keeps the output and leaves no process', async (t) => {
+  const { sh } = await workbench(t, project(), { limits: { command: '1s' } });
+  assert.match(
+    await sh('echo early; sleep 30 & sleep 30'),
+    /Stdout: early\n[^]*Error: Timed out after 1s.*\nExit Code: \d+$/,
+  );
 });
 
 test('background commands are listed, read and stopped', async (t) => {

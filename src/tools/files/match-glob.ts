@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { runInNewContext } from 'node:vm';
+import { withinTime } from '../within-time.ts';
 import type { Place } from './place.ts';
 
 const MAX_LENGTH = 500;
@@ -17,10 +17,6 @@ export async function matchGlob(files: string[], pattern: string, base: Place): 
     const matches = picomatch(pattern, { dot: true });
     return files.filter((file) => matches(subjectOf(file)));
   };
-  try {
-    // A few stars can backtrack for minutes, and only `vm` can interrupt a regular expression.
-    return runInNewContext('filter()', { filter }, { timeout: MAX_MS }) as string[];
-  } catch (cause) {
-    throw new Error('That glob is too complex. Use a simpler one, such as src/**/*.js.', { cause });
-  }
+  // A few stars are enough to backtrack for minutes.
+  return withinTime(MAX_MS, filter, 'That glob is too complex. Use a simpler one, such as src/**/*.js.');
 }

@@ -15,7 +15,7 @@ export interface Answer {
 
 /** Runs one of the file tools' own scripts in the sandbox, bounded in time and size, and splits what it prints. */
 export async function query(
-  { sandbox, signal, task }: Workbench,
+  { sandbox, signal }: Workbench,
   script: string,
   { input, separator = '\0' }: { input?: string; separator?: string } = {},
 ): Promise<Answer> {
@@ -26,7 +26,7 @@ export async function query(
     // Bytes, not characters: no file is then taken for binary because of its encoding.
     env: { LC_ALL: 'C' },
     input: input === undefined ? undefined : Buffer.from(input),
-    timeout: Math.min(MAX_MS, task.limits.command),
+    timeout: MAX_MS,
     signal,
     onStderr: (chunk) => stderr.write(chunk),
     onStdout(chunk) {

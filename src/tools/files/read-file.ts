@@ -1,11 +1,9 @@
 import * as z from 'zod';
 import { defineTool } from '../define-tool.ts';
 import type { Tool, Workbench } from '../tool.ts';
+import { excerpt } from './excerpt.ts';
 import { locate, revisit } from './place.ts';
 import { readText } from './text-file.ts';
-
-/** Below the loop's own limit, with room for redaction to lengthen the text. */
-const MAX_CHARS = 40_000;
 
 export function readFile(bench: Workbench): Tool {
   return defineTool({
@@ -26,23 +24,4 @@ export function readFile(bench: Workbench): Tool {
       };
     },
   });
-}
-
-function excerpt(text: string, first: number, last: number, redact: Workbench['redact']): string {
-  let [body, total, shownUpTo, full] = ['', 0, 0, false];
-  for (const [line] of text.matchAll(/[^\n]*\n|[^\n]+/g)) {
-    if (++total < first || total > last || full) continue;
-    full = body !== '' && body.length + line.length > MAX_CHARS;
-    if (!full) [body, shownUpTo] = [body + line, total];
-  }
-  if (first > total) throw new Error(`start_line is past the end: the file has ${total} lines.`);
-
-  body = body.replaceAll('\r\n', '\n');
-  if (body.length > MAX_CHARS) {
-    // Redacted first, since the cut could fall inside a secret.
-    body = `${redact(body).slice(0, MAX_CHARS)}\n[Line ${first} is cut short. Use run_shell_command for the rest of it.]`;
-  }
-  if (first === 1 && shownUpTo === total) return body;
-  const next = full ? ` For more, call read_file with start_line ${shownUpTo + 1}.` : '';
-  return `[Lines ${first}-${shownUpTo} of ${total}.${next}]\n${body}`;
 }

@@ -6,7 +6,8 @@ import { messageOf } from '../../task/errors.ts';
 import { Log } from '../shell/log.ts';
 
 /** Ends a process group once its own input closes, which it does however the runner ends. */
-const WATCHDOG = 'read -r _; kill -TERM -"$0" && sleep 0.3 && kill -KILL -"$0"';
+const WATCHDOG = `read -r _; kill -TERM -"$0"
+for pause in 0.02 0.08 0.4; do sleep $pause; kill -0 -"$0" || exit; done; kill -KILL -"$0"`;
 
 interface Launch {
   command: string;
@@ -41,6 +42,7 @@ export class StdioTransport implements Transport {
     void server.then((result) => {
       this.ending ??= result.originalMessage || `it ended with ${result.signal ?? `exit code ${result.exitCode}`}`;
       this.onclose?.();
+      return this.close();
     });
   }
 

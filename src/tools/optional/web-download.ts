@@ -1,4 +1,5 @@
 import { lookup } from 'node:dns/promises';
+import { once } from 'node:events';
 import { Agent, fetch, type Response } from 'undici';
 import { addressRefusal, bareHost, isListed, parseUrl } from './web-address.ts';
 
@@ -16,7 +17,7 @@ export interface Download {
 /** GETs a URL from the host. Each redirect is checked as the first URL was. */
 export async function download(url: URL, hosts: string[], signal: AbortSignal): Promise<Download> {
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const dispatcher = await checkedAgent(url, hosts);
+    const dispatcher = await checkedAgent(url, hosts, signal);
     try {
       const response = await fetch(url, {
         dispatcher,
@@ -37,8 +38,9 @@ export async function download(url: URL, hosts: string[], signal: AbortSignal): 
 }
 
 /** Connects only to the addresses that were checked, so that a second DNS answer cannot change them. */
-async function checkedAgent(url: URL, hosts: string[]): Promise<Agent> {
-  const addresses = await lookup(bareHost(url), { all: true });
+async function checkedAgent(url: URL, hosts: string[], signal: AbortSignal): Promise<Agent> {
+  const aborted = once(signal, 'abort').then(() => Promise.reject(signal.reason));
+  const addresses = await Promise.race([lookup(bareHost(url), { all: true }), aborted]);
   const refusal = addresses.map(({ address }) => addressRefusal(address)).find(Boolean);
   if (refusal && !isListed(url, hosts)) {
     throw new Error(`${url.hostname} has a non-public address (${refusal}), and tools.web.hosts does not list it.`);

@@ -3,10 +3,12 @@ import { messageOf } from '../../task/errors.ts';
 import { defineTool } from '../define-tool.ts';
 import type { Tool, ToolOutput, Workbench } from '../tool.ts';
 import { untrusted } from '../untrusted.ts';
+import { withinTime } from '../within-time.ts';
 import type { Download } from './web-download.ts';
 import { parseUrl } from './web-address.ts';
 
 const MAX_MS = 30_000;
+const MAX_CONVERT_MS = 5000;
 const MAX_CHARS = 30_000;
 
 export function webFetch(bench: Workbench): Tool {
@@ -42,7 +44,8 @@ async function textOf({ url, body, contentType }: Download): Promise<string> {
   const { convert } = await import('html-to-text');
   const skipped = ['img', 'svg', 'nav'].map((selector) => ({ selector, format: 'skip' }));
   const headings = [1, 2, 3, 4, 5, 6].map((level) => ({ selector: `h${level}`, options: { uppercase: false } }));
-  return convert(text, { wordwrap: false, limits: { maxDepth: 200 }, selectors: [...skipped, ...headings] });
+  const options = { wordwrap: false as const, limits: { maxDepth: 200 }, selectors: [...skipped, ...headings] };
+  return withinTime(MAX_CONVERT_MS, () => convert(text, options), `${url.href} is too complex to turn into text.`);
 }
 
 function decoderFor(charset?: string): TextDecoder {

@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import test from 'node:test';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { project } from '../support/harness.js';
-import { exampleServer, SERVER_SCRIPT } from './mcp-server.js';
-import { eventually, workbench } from './workbench.js';
+import { expect, project, run, until } from '../../support/harness.js';
+import { exampleServer, SERVER_SCRIPT } from '../../tools/mcp-server.js';
+import { eventually, workbench } from '../../tools/workbench.js';
 
 const STDIO = { command: 'node', args: [SERVER_SCRIPT] };
 const states = (pids) => spawnSync('ps', ['-o', 'stat=', '-p', pids.join()], { encoding: 'utf8' }).stdout;
@@ -84,4 +84,19 @@ test('streamable HTTP, with headers and a time limit', async (t) => {
     workbench(t, project(), { mcpServers: { remote: { httpUrl } } }),
     /did not start: .*Who are you/,
   );
+});
+
+test('a stuck MCP server does not outlive a killed runner', async () => {
+  const seconds = `40.${process.pid}`;
+  const alive = () => spawnSync('pgrep', ['-fx', `sleep ${seconds}`]).status === 0;
+  const mcpServers = { stuck: { command: 'sh', args: ['-c', `trap '' TERM; sleep ${seconds}; :`] } };
+  await run({ task: { mcpServers }, during: (child) => until(alive).then(() => child.kill('SIGKILL')) });
+  await until(() => !alive(), 10_000);
+});
+
+test('a server that does not start makes the task an error, before any request', async () => {
+  const done = await run({ task: { mcpServers: { bad: { command: 'no-such-program' } } } });
+  expect(done, 'error');
+  assert.match(done.result.reason, /MCP server "bad" did not start/);
+  assert.equal(done.requests.length, 0);
 });
