@@ -35,8 +35,8 @@ export interface Box {
   touched(): Promise<Map<string, string>>;
   /** Makes the files, as they now are, the base of every later sandbox. */
   keep(): Promise<void>;
-  /** Never rejects. */
-  stop(): Promise<void>;
+  /** Waits until nothing of the sandbox runs or is mounted. Never rejects. */
+  close(): Promise<void>;
 }
 
 /** Starts a sandbox whose files all go in `folder`. One for `setup` has the network. */

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import type { Mount } from '../workspace/copier.ts';
-import { quote } from './quote.ts';
 
 const ISOLATION = ['--unshare-all', '--unshare-user', '--cap-drop', 'ALL', '--new-session', '--die-with-parent'];
 
@@ -26,28 +25,36 @@ function mountArguments(mount: Mount): string[] {
   return [...layers.flatMap((layer) => ['--overlay-src', layer]), ...top];
 }
 
-/** The same sandbox with an older bubblewrap: an outer namespace mounts the overlays in `staging`, an empty folder. */
+/**
+ * The same sandbox, for any bubblewrap: an outer one, which isolates nothing, mounts the overlays in `staging`. That
+ * one is bubblewrap and not `unshare` because AppArmor grants user namespaces program by program.
+ */
 export function stagedBubblewrapCommand(
   mounts: readonly Mount[],
   network: boolean,
   { staging, uid, gid }: { staging: string; uid: number; gid: number },
 ): string[] {
-  const steps = [quote('mount', '-t', 'tmpfs', 'tmpfs', staging), quote('cd', staging)];
+  const outer = ['--unshare-user', '--uid', '0', '--gid', '0', '--cap-add', 'ALL', '--die-with-parent'];
+  outer.push('--dev-bind', '/', '/', '--tmpfs', staging, '--chdir', staging);
+  const steps: string[] = [];
   const staged = mounts.map((mount, index): Mount => {
     if (mount.kind !== 'overlay') return mount;
-    // Mount options cannot hold every character that a path can, so they name links.
-    const [upper, work, merged] = [`upper-${index}`, `work-${index}`, `merged-${index}`];
-    const layers = mount.layers.map((_, depth) => `layer-${index}-${depth}`);
-    const targets = [...mount.layers, ...(mount.upper ? [mount.upper.folder, mount.upper.work] : [])];
-    const options = `userxattr,lowerdir=${layers.toReversed().join(':')},upperdir=${upper},workdir=${work}`;
-    steps.push(
-      quote('mkdir', merged, ...(mount.upper ? [] : [upper, work])),
-      ...targets.map((target, at) => quote('ln', '-s', target, [...layers, upper, work][at]!)),
-      quote('mount', '-t', 'overlay', '-o', options, 'overlay', merged),
-    );
+    // Mount options cannot hold every character that a path can, so they name links, or new folders.
+    const place = (role: string, target?: string): string => {
+      outer.push(...(target ? ['--symlink', target] : ['--dir']), join(staging, `${index}-${role}`));
+      return `${index}-${role}`;
+    };
+    const lower = mount.layers.map((layer, depth) => place(`layer-${depth}`, layer)).reverse();
+    const [upper, work, merged] = [
+      place('upper', mount.upper?.folder),
+      place('work', mount.upper?.work),
+      place('merged'),
+    ];
+    const options = `userxattr,volatile,lowerdir=${lower.join(':')},upperdir=${upper},workdir=${work}`;
+    steps.push(`mount -n -t overlay -o ${options} overlay ${merged}`);
     return { kind: 'writable', path: mount.path, source: join(staging, merged) };
   });
   const script = [...steps, 'exec "$@"'].join(' && ');
   const identity = ['--uid', String(uid), '--gid', String(gid)];
-  return ['unshare', '-Urm', '/bin/sh', '-c', script, 'sh', ...bubblewrapCommand(staged, network), ...identity];
+  return ['bwrap', ...outer, '/bin/sh', '-c', script, 'sh', ...bubblewrapCommand(staged, network), ...identity];
 }

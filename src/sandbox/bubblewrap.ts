@@ -62,7 +62,8 @@ export function bubblewrapBackend(plan: Plan): Backend {
       sealAt: `${RUNTIME}/supervisor`,
       signal,
     });
-    const view = (): string => `/proc/${childOf(supervisor.pid)}/root${tree.root}`;
+    const view = (): string =>
+      method === 'plain copy' ? '' : `/proc/${supervisorBelow(supervisor.pid)}/root${tree.root}`;
     return {
       root: tree.root,
       scratch: `${RUNTIME}/scratch`,
@@ -71,7 +72,7 @@ export function bubblewrapBackend(plan: Plan): Backend {
       pipes: sharedPipes(pipes),
       touched: async () => copy.touched(view()),
       keep: () => copy.keep(view()),
-      stop: supervisor.close,
+      close: supervisor.close,
     };
   }
 
@@ -97,7 +98,8 @@ export function bubblewrapBackend(plan: Plan): Backend {
   };
 }
 
-/** Bubblewrap stays outside; its only child is the supervisor. */
-function childOf(pid: number): string {
-  return readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').trim();
+/** Bubblewrap stays outside, and has one child: the supervisor, or else the inner bubblewrap. */
+function supervisorBelow(pid: number): number {
+  const child = parseInt(readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8'));
+  return /^NSpid:.*\t1$/m.test(readFileSync(`/proc/${child}/status`, 'utf8')) ? child : supervisorBelow(child);
 }

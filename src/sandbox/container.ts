@@ -63,7 +63,7 @@ export async function containerBackend(plan: Plan, chosenImage: string): Promise
         await keepImage(name);
         await copy.keep(tree.root);
       },
-      async stop() {
+      async close() {
         await supervisor.close();
         if (supervisor.isAlive) await engine.run('rm', '--force', name);
       },

@@ -3,6 +3,7 @@ import { execa } from 'execa';
 import type { Environment } from '../task/task.ts';
 import { bubblewrapCommand } from './bubblewrap-command.ts';
 import { quote } from './quote.ts';
+import { SYSTEM_PATH } from './supervisor-script.ts';
 import { systemFolders } from './system-mounts.ts';
 
 const STEP_LIMIT_MS = 180_000;
@@ -19,7 +20,7 @@ const INSTALLERS: Record<string, string> = {
   apk: 'apk add bubblewrap bash',
 };
 
-/** Lets bubblewrap, and no other program, make user namespaces. The restriction stays on for the rest. */
+/** Lets bubblewrap, and what it starts, use user namespaces. The restriction stays on for other programs. */
 const APPARMOR_PROFILE = `abi <abi/4.0>,
 include <tunables/global>
 profile agent-run-bwrap /usr/bin/bwrap flags=(unconfined) {
@@ -77,7 +78,7 @@ async function findFault(env: Environment): Promise<Fault | undefined> {
   const bwrap = findCommand('bwrap', env);
   if (!bwrap) return { kind: 'missing' };
   const args = [...bubblewrapCommand(systemFolders(), false).slice(1), 'bash', '--norc', '-c', ':'];
-  const options = { env: { PATH: env.PATH }, extendEnv: false, timeout: 10_000, reject: false };
+  const options = { env: { PATH: SYSTEM_PATH }, extendEnv: false, timeout: 10_000, reject: false };
   const { failed, stderr, exitCode } = await execa(bwrap, args, options);
   if (!failed) return undefined;
   const isRestricted = existsSync(APPARMOR_SWITCH) && readFileSync(APPARMOR_SWITCH, 'utf8').trim() === '1';

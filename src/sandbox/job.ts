@@ -2,6 +2,7 @@ import type { Pipes, Streams } from './pipes.ts';
 import { quote } from './quote.ts';
 import type { Exit, Job, SpawnOptions } from './sandbox.ts';
 import type { Supervisor } from './supervisor.ts';
+import { deferred, settlesWithin } from './waiting.ts';
 
 const KILLED = 137;
 const PATIENCE_MS = 3000;
@@ -118,20 +119,4 @@ function ask(supervisor: Supervisor, request: (reply: string) => string): Promis
     });
     supervisor.send(request(id));
   });
-}
-
-function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, ms, false);
-    const settle = (): void => (clearTimeout(timer), resolve(true));
-    promise.then(settle, settle);
-  });
-}
-
-function deferred<T>(): { promise: Promise<T>; resolve(value: T): void; reject(reason: unknown): void } {
-  let resolve!: (value: T) => void;
-  let reject!: (reason: unknown) => void;
-  const promise = new Promise<T>((...settle) => ([resolve, reject] = settle));
-  promise.catch(() => {});
-  return { promise, resolve, reject };
 }

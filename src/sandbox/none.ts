@@ -53,7 +53,7 @@ export function noSandboxBackend(plan: Plan): Backend {
         roots.push(root);
         await copy.keep(root);
       },
-      stop: supervisor.close,
+      close: supervisor.close,
     };
   };
 }

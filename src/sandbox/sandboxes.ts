@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment, Task } from '../task/task.ts';
@@ -16,9 +17,12 @@ export async function createSandboxes(task: Task, tree: Tree, env: Environment, 
   const forwardsPorts = task.ports.length > 0 && !task.network && task.sandbox !== 'none';
   /** What `dispose` must undo, in the order in which it was done. */
   const undo: (() => void | Promise<void>)[] = [];
+  const discards: (() => Promise<void>)[] = [];
   const starting = new Set<Promise<unknown>>();
   let prepared: Promise<{ backend: Backend; folder: string }> | undefined;
   const disposal = new AbortController();
+  setMaxListeners(0, disposal.signal);
+  let disposed: Promise<void> | undefined;
   let count = 0;
 
   async function prepare(): Promise<{ backend: Backend; folder: string }> {
@@ -48,11 +52,13 @@ export async function createSandboxes(task: Task, tree: Tree, env: Environment, 
     const folder = join(parent, `sandbox-${count++}`);
     mkdirSync(folder);
     const box = await backend(folder, forSetup);
-    let closed: Promise<void> | undefined;
+    let discarded: Promise<void> | undefined;
     // What `setup` wrote is the base of the later copies, and goes with the task's folder.
-    const close = (): Promise<void> =>
-      (closed ??= box.stop().then(() => (forSetup ? undefined : removeFolder(folder))));
-    undo.push(close);
+    const discard = (): Promise<void> =>
+      (discarded ??= box.close().then(() => (forSetup ? undefined : removeFolder(folder))));
+    discards.push(discard);
+    // An overlay's upper layer may be a lower one only once it is unmounted. Otherwise nobody need wait for that.
+    const close = forSetup ? discard : () => (void discard(), box.supervisor.stop());
     const sandbox = supervisedSandbox(box, task.workdir, close);
     if (forwardsPorts && !forSetup) {
       await forwardPorts(sandbox, task.ports, task.sandbox === 'bubblewrap' ? process.execPath : 'node');
@@ -63,6 +69,13 @@ export async function createSandboxes(task: Task, tree: Tree, env: Environment, 
   function tracked<T>(promise: Promise<T>): Promise<T> {
     starting.add(promise);
     return promise.finally(() => starting.delete(promise));
+  }
+
+  async function dispose(): Promise<void> {
+    disposal.abort(new Error('The task has ended.'));
+    await Promise.allSettled(starting);
+    await Promise.all(discards.map((discard) => discard()));
+    for (const step of undo.reverse()) await step();
   }
 
   return {
@@ -78,11 +91,7 @@ export async function createSandboxes(task: Task, tree: Tree, env: Environment, 
       }
     },
     open: async () => (await tracked(start(false))).sandbox,
-    async dispose() {
-      disposal.abort(new Error('The task has ended.'));
-      await Promise.allSettled(starting);
-      for (const step of undo.splice(0).reverse()) await step();
-    },
+    dispose: () => (disposed ??= dispose()),
   };
 }
 

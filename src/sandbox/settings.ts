@@ -40,7 +40,10 @@ export function homeSettings(home: string | undefined): Mask {
 
 /** The same for the whole machine's settings, by their paths below `/`. */
 export function systemSettings(): Mask {
-  return scrubbed(SYSTEM_SETTINGS, '/');
+  // Each costs a mount, so those with nothing to hide are left out.
+  const differs = ([path, text]: [string, unknown]): boolean =>
+    readFileSync(`/${path}`, 'utf8').replace(/\s/g, '') !== String(text).replace(/\s/g, '');
+  return new Map([...scrubbed(SYSTEM_SETTINGS, '/')].filter(differs));
 }
 
 function scrubbed(settings: typeof SETTINGS, folder: string): Mask {

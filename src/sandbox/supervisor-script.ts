@@ -10,7 +10,7 @@ export const SYSTEM_PATH = '/usr/bin:/bin:/usr/local/bin:/run/current-system/sw/
  * shows it in /proc, even after setsid, `env -i` or rewriting its own title. Elsewhere the process group must do.
  */
 export const SUPERVISOR = `
-pipes=$1 family=$2 shell=$(PATH=${SYSTEM_PATH}:$PATH; type -P bash)
+pipes=$1 family=$2 shell=\${3:-$BASH}
 exec 3>&1 >/dev/null 2>&1
 # A descriptor that the runner inherited would be a way to the host.
 for fd in /dev/fd/*; do fd=\${fd##*/}; [ "$fd" -gt 3 ] && eval "exec $fd>&-"; done
@@ -70,13 +70,18 @@ end() {
 }
 
 while IFS= read -r -d '' request; do eval "$request"; done
-[ $$ = 1 ] && exit
-end "$family[0-9]*"
-[ -r /proc/self/limits ] || for group in $groups; do kill -KILL -- "-$group"; done
+if [ $$ = 1 ]; then
+  # As the first process of its own namespace, it reaches nothing else.
+  while kill -KILL -1; do :; done
+else
+  end "$family[0-9]*"
+  [ -r /proc/self/limits ] || for group in $groups; do kill -KILL -- "-$group"; done
+fi
+echo stopped >&3
 `;
 
 /**
  * Runs the supervisor from a copy of bash that nobody may read. Linux then lets no job trace it or open its
  * descriptors through /proc, so that no job can forge an exit code. The name also spares it a `pkill bash`.
  */
-export const SEALED = `PATH=${SYSTEM_PATH}:$PATH install -m 111 "$BASH" "$0" && exec "$0" --norc -c "$@"`;
+export const SEALED = `PATH=${SYSTEM_PATH}:$PATH install -m 111 "$BASH" "$0" && exec "$0" --norc -c "$@" "$BASH"`;

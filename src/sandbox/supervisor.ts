@@ -1,9 +1,8 @@
 import { randomInt } from 'node:crypto';
-import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { setTimeout } from 'node:timers/promises';
 import { execa } from 'execa';
 import type { Environment } from '../task/task.ts';
+import { deferred, settlesWithin } from './waiting.ts';
 import { SEALED, SUPERVISOR } from './supervisor-script.ts';
 
 const PATIENCE_MS = 1000;
@@ -17,7 +16,7 @@ export interface Launch {
   pipes: string;
   /** Where to put the supervisor's own copy of bash; absent where jobs are not contained anyway. */
   sealAt?: string;
-  /** Gives up on starting. */
+  /** Ends the sandbox, started or not, within a second. */
   signal: AbortSignal;
 }
 
@@ -30,6 +29,9 @@ export interface Supervisor {
   /** Gives a new id, and sends its events to the listener. The event `ended` says that the sandbox has. */
   listen(listener: (event: string, value: string) => void): { id: string; stop(): void };
   send(request: string): void;
+  /** Ends every job. */
+  stop(): Promise<void>;
+  /** Also waits for the launcher, which takes longer: Linux flushes the disk when it unmounts an overlay. */
   close(): Promise<void>;
 }
 
@@ -53,28 +55,31 @@ export async function startSupervisor({ command, env, pipes, sealAt, signal }: L
   const listeners = new Map<string, (event: string, value: string) => void>();
   let count = 0;
   let isAlive = true;
-  const ended = child.then((result) => {
-    isAlive = false;
-    for (const listener of listeners.values()) listener('ended', '');
-    return result;
-  });
   const lines = createInterface(child.stdout).on('line', (line) => {
     const [, event = '', id = '', value = ''] = /^(\w+) (\d+) ?(.*)/s.exec(line) ?? [];
     listeners.get(id)?.(event, value);
   });
+  const saying = (word: string): Promise<void> =>
+    new Promise((resolve) => lines.on('line', (line) => line === word && resolve()));
+  const stopped = Promise.race([saying('stopped'), child]).then(() => {
+    isAlive = false;
+    for (const listener of listeners.values()) listener('ended', '');
+  });
   const send = (request: string): void => void (child.stdin.writable && child.stdin.write(`${request}\0`));
   child.stdin.on('error', () => {});
 
-  async function close(): Promise<void> {
+  async function endAnd(done: Promise<unknown>): Promise<void> {
     child.stdin.end();
-    await Promise.race([ended, setTimeout(PATIENCE_MS, undefined, { ref: false })]);
-    if (isAlive) child.kill('SIGKILL');
+    if (!(await settlesWithin(done, PATIENCE_MS))) child.kill('SIGKILL');
   }
+  const stop = (): Promise<void> => endAnd(stopped);
+  const hurried = deferred<Promise<void>>();
+  const hurry = (): void => hurried.resolve(endAnd(child));
+  signal.addEventListener('abort', hurry);
+  void child.then(() => signal.removeEventListener('abort', hurry));
 
   send('echo ready >&3');
-  signal.addEventListener('abort', close);
-  const failure = await Promise.race([ended, once(lines, 'line').then(() => undefined)]);
-  signal.removeEventListener('abort', close);
+  const failure = await Promise.race([child, saying('ready')]);
   if (failure) throw new Error(failure.stderr?.trim() || failure.originalMessage || `${file} ended at once.`);
 
   return {
@@ -89,6 +94,7 @@ export async function startSupervisor({ command, env, pipes, sealAt, signal }: L
       return { id, stop: () => listeners.delete(id) };
     },
     send,
-    close,
+    stop,
+    close: async () => void (await Promise.all([stop(), Promise.race([child, hurried.promise])])),
   };
 }

@@ -44,7 +44,7 @@ export function systemMounts({ tree, env, hide, folder }: Plan, volumes: readonl
   const secrets = new Set([...systemSecrets(), ...credentials, ...hide.map(realPath), folder]);
   const covers = [...secrets].flatMap((path): Mount[] => {
     const stats = statsOf(path);
-    if (!stats || stats.isSymbolicLink() || isWithin(tree.root, path) || isWithin(path, tree.root)) return [];
+    if (!stats?.size || stats.isSymbolicLink() || isWithin(tree.root, path) || isWithin(path, tree.root)) return [];
     if (!shown.some((each) => isWithin(each, path))) return [];
     return [stats.isDirectory() ? { kind: 'empty', path } : { kind: 'read-only', path, source: '/dev/null' }];
   });

@@ -1,4 +1,5 @@
-import { existsSync } from 'node:fs';
+import { fstatSync } from 'node:fs';
+import { otherRunsResults } from './results-folders.ts';
 import type { Survey } from './survey.ts';
 import { childPath, statsOf, walk } from './walk.ts';
 
@@ -6,8 +7,8 @@ import { childPath, statsOf, walk } from './walk.ts';
 const NOISE = new RegExp(
   [
     /^\.(git|idea|vscode|DS_Store|cache|vite|vite-temp|turbo|nyc_output|eslintcache|coverage|\w+_cache)$/,
-    /^(__pycache__|nohup\.out|4913|#.*#|\.#.*)$/,
-    /(\.(log|sw[a-p]|tmp|pid|tsbuildinfo)|~)$/,
+    /^(__pycache__|4913|#.*#|\.#.*)$/,
+    /(\.(log|out|sw[a-p]|tmp|pid|tsbuildinfo)|~)$/,
   ]
     .map(({ source }) => source)
     .join('|'),
@@ -24,31 +25,31 @@ export async function changesSince(
   isHidden: (path: string) => boolean,
 ): Promise<string[]> {
   const changed: string[] = [];
-  const isNewer = (path: string): boolean => (statsOf(`${root}/${path}`)?.ctimeMs ?? Infinity) > since;
+  const ownOutput = [1, 2].map((fd) => fstatSync(fd)).filter((stats) => stats.isFile());
+  const isNewer = (path: string): boolean => {
+    const stats = statsOf(`${root}/${path}`);
+    if (!stats || ownOutput.some(({ dev, ino }) => stats.dev === dev && stats.ino === ino)) return false;
+    // pnpm shares files between projects, and each new link to one moves its ctime.
+    return (stats.isFile() && stats.nlink > 1 ? stats.mtimeMs : stats.ctimeMs) > since;
+  };
   await walk(root, (folder, entries) => {
-    const matters = (name: string): boolean => !NOISE.test(name) && !isHidden(childPath(folder, name));
+    const pathOf = (name: string): string => childPath(folder, name);
+    const names = entries.map(({ name }) => name);
+    const results = otherRunsResults(root, folder, names);
+    if (results.includes(folder)) return [];
+    const matters = (name: string): boolean =>
+      !NOISE.test(name) && !isHidden(pathOf(name)) && !results.includes(pathOf(name));
     if (isNewer(folder)) {
-      const before = survey.folders.get(folder);
-      if (!before && isResults(`${root}/${folder}`)) return [];
-      const now = new Set(entries.map(({ name }) => name));
-      const gone = before?.filter((name) => !now.has(name) && matters(name)) ?? [];
-      changed.push(...gone.map((name) => childPath(folder, name)));
-      const explained = entries.some(({ name }) => isNewer(childPath(folder, name)));
-      if (!before && !explained && isDependency(folder, survey)) changed.push(folder);
+      const [before, now] = [survey.folders.get(folder), new Set(names)];
+      if (before) changed.push(...before.filter((name) => !now.has(name) && matters(name)).map(pathOf));
+      else if (isDependency(folder, survey) && !names.map(pathOf).some(isNewer)) changed.push(folder);
     }
     const watched = entries.filter(({ name }) => matters(name));
-    for (const entry of watched) {
-      const path = childPath(folder, entry.name);
-      if (!entry.isDirectory() && !entry.name.includes('\ufffd') && isNewer(path)) changed.push(path);
-    }
+    for (const entry of watched)
+      if (!entry.isDirectory() && isNewer(pathOf(entry.name))) changed.push(pathOf(entry.name));
     return watched;
   });
   return changed.sort();
-}
-
-/** The output folder of another run. */
-function isResults(folder: string): boolean {
-  return existsSync(`${folder}/events.jsonl`);
 }
 
 /** Whether a folder that the survey did not enter was there at the time, and so is no new, empty one. */

@@ -5,7 +5,7 @@ import type { Environment, Task } from '../task/task.ts';
 import { hostGit } from './git.ts';
 import { changesSince } from './host-changes.ts';
 import { isWithin, lineage, realPath } from './paths.ts';
-import { type Repositories, repositoriesIn } from './repositories.ts';
+import { repositoriesIn } from './repositories.ts';
 import { surveyTree } from './survey.ts';
 import type { Tree } from './tree.ts';
 import { statsOf } from './walk.ts';
@@ -24,8 +24,11 @@ export async function openTree(task: Task, { hide, env }: { hide: string[]; env:
     surveyTree(root, ours),
   ]);
   const repositories = repositoriesIn(root, survey, env);
-  const credentials = await withheldCredentials(task, survey.credentials, repositories);
-  const hidden = new Set([...ours, ...credentials]);
+  const unlisted = await withoutPassed(task, survey.credentials);
+  const tracked = await repositories.tracked([...unlisted, ...survey.results]);
+  const committed = new Set([...tracked].flatMap(lineage));
+  const credentials = unlisted.filter((path) => !committed.has(path)).sort();
+  const hidden = new Set([...ours, ...survey.results.filter((path) => !committed.has(path)), ...credentials]);
   const isHidden = (path: string): boolean => lineage(normalize(path)).some((each) => hidden.has(each));
 
   let listing: Promise<string[]> | undefined;
@@ -67,15 +70,12 @@ function namesInTree(root: string, path: string): string[] {
   return names.filter((name) => name !== root && isWithin(root, name)).map((name) => relative(root, name));
 }
 
-async function withheldCredentials(task: Task, candidates: string[], { tracked }: Repositories): Promise<string[]> {
-  if (candidates.length > 0 && task.passFiles.length > 0) {
-    const { default: picomatch } = await import('picomatch');
-    const patterns = task.passFiles.map((pattern) => join(task.workdir, pattern).replace(/\/$/, ''));
-    const isPassed = picomatch(patterns, { dot: true });
-    candidates = candidates.filter((path) => !lineage(path).some((each) => isPassed(each)));
-  }
-  const committed = await tracked(candidates);
-  return candidates.filter((path) => !committed.has(path)).sort();
+async function withoutPassed({ passFiles, workdir }: Task, paths: string[]): Promise<string[]> {
+  if (paths.length === 0 || passFiles.length === 0) return paths;
+  const { default: picomatch } = await import('picomatch');
+  const patterns = passFiles.map((pattern) => join(workdir, pattern).replace(/\/$/, ''));
+  const isPassed = picomatch(patterns, { dot: true });
+  return paths.filter((path) => !lineage(path).some((each) => isPassed(each)));
 }
 
 async function fingerprintOf(root: string, files: readonly string[]): Promise<string> {

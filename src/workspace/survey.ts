@@ -1,4 +1,5 @@
 import { isCredentialFile } from './credentials.ts';
+import { otherRunsResults } from './results-folders.ts';
 import { childPath, walk } from './walk.ts';
 
 /** What one pass over the names in a tree finds. It stays out of dependencies, which are most of a large tree. */
@@ -7,6 +8,8 @@ export interface Survey {
   folders: Map<string, string[]>;
   files: string[];
   credentials: string[];
+  /** What other runs have written. */
+  results: string[];
   /** Folders with a `.git` of their own: the root, submodules and nested clones. */
   repositories: string[];
   virtualenvs: string[];
@@ -17,16 +20,26 @@ const DEPENDENCIES = new Set(['.git', 'node_modules', 'site-packages', '__pycach
 const DEPENDENCY_MARKERS = new Set(['pyvenv.cfg', 'conda-meta', 'CACHEDIR.TAG']);
 
 export async function surveyTree(root: string, skipped: ReadonlySet<string>): Promise<Survey> {
-  const survey: Survey = { folders: new Map(), files: [], credentials: [], repositories: [], virtualenvs: [] };
+  const survey: Survey = {
+    folders: new Map(),
+    files: [],
+    credentials: [],
+    results: [],
+    repositories: [],
+    virtualenvs: [],
+  };
   await walk(root, (folder, entries) => {
     const names = entries.map(({ name }) => name);
     if (names.includes('.git')) survey.repositories.push(folder);
     if (names.includes('pyvenv.cfg')) survey.virtualenvs.push(folder);
     if (folder && names.some((name) => DEPENDENCY_MARKERS.has(name))) return [];
+    const results = otherRunsResults(root, folder, names);
+    survey.results.push(...results);
+    if (results.includes(folder)) return [];
     survey.folders.set(folder, names);
     return entries.filter((entry) => {
       const path = childPath(folder, entry.name);
-      if (DEPENDENCIES.has(entry.name) || skipped.has(path)) return false;
+      if (DEPENDENCIES.has(entry.name) || skipped.has(path) || results.includes(path)) return false;
       if (entry.isDirectory()) return true;
       survey.files.push(path);
       if (isCredentialFile(path)) survey.credentials.push(path);

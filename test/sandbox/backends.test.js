@@ -7,6 +7,6 @@ checkBackend('a bubblewrap without overlay flags', {
   fileSystem: /overlay/,
 });
 checkBackend('bubblewrap where no overlay can be mounted', {
-  env: { PATH: pathRefusing({ bwrap: '--overlay-src', unshare: '*' }) },
+  env: { PATH: pathRefusing({ bwrap: '--overlay-src', mount: '*' }) },
 });
 checkBackend('no sandbox', { fields: { sandbox: 'none' }, isolates: false });

@@ -14,7 +14,8 @@ export function checkBackend(name, { fields, env, fileSystem, isolates = true })
   describe(name, () => {
     test('the copy is whole and private, and lists what was touched', async (t) => {
       const files = { 'a/b/1': '1', 'a/2': '2', 'c/3': '3', 'c/4': '4', same: 's', gone: 'g', kept: 'k', turn: 't' };
-      const dir = repository({ ...files, '.gitignore': 'dep' }, `${folder()}/my, prøject:1`);
+      const dir = `${folder()}/my, prøject:1`;
+      fs.renameSync(repository({ ...files, '.gitignore': 'dep' }), dir);
       write(dir, { 'dep/x': 'ignored', draft: 'new' });
       const sandboxes = await sandboxesOf(t, dir, options());
       const sandbox = await sandboxes.open();

@@ -1,40 +1,19 @@
 // Opens real trees and sandboxes on throwaway projects, with no model and no runner.
 import assert from 'node:assert/strict';
-import { execFileSync, spawnSync } from 'node:child_process';
-import fs from 'node:fs';
-import os from 'node:os';
+import { spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { findCommand } from '../../src/sandbox/install.ts';
 import { runCommand } from '../../src/sandbox/run-command.ts';
 import { createSandboxes } from '../../src/sandbox/sandboxes.ts';
 import { resolveTask } from '../../src/task/load.ts';
 import { openTree } from '../../src/workspace/open-tree.ts';
+import * as harness from './harness.js';
 
+export const { repository, until, write } = harness;
 export const CANARY = 'canary-41f0c7d2e9ab';
 
-const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'sandbox-test-')));
-process.on('exit', () => execFileSync('sh', ['-c', 'chmod -R u+rwx "$0"; rm -rf "$0"', scratch]));
-
-export function write(dir, files) {
-  for (const [name, content] of Object.entries(files)) {
-    fs.mkdirSync(path.dirname(path.join(dir, name)), { recursive: true });
-    fs.writeFileSync(path.join(dir, name), content, { mode: String(content).startsWith('#!') ? 0o755 : 0o644 });
-  }
-  return dir;
-}
-
-export const folder = (files = {}) => write(fs.mkdtempSync(path.join(scratch, 'd')), files);
-
-const GIT = ['user.name=Test', 'user.email=test@example.invalid', 'protocol.file.allow=always'];
-export const git = (cwd, ...args) =>
-  execFileSync('git', [...GIT.flatMap((each) => ['-c', each]), ...args], { cwd, encoding: 'utf8', stdio: 'pipe' });
-
-export function repository(files, dir = folder()) {
-  git(write(dir, files), 'init', '-q', '-b', 'main');
-  git(dir, 'add', '-A');
-  git(dir, 'commit', '-qm', 'Start');
-  return dir;
-}
+export const folder = (files = {}) => write(harness.folder(), files);
+export const git = (cwd, ...args) => harness.git(cwd, '-c', 'protocol.file.allow=always', ...args);
 
 /** `fields` are those of a task file; `hide` is relative to `dir`. */
 export async function treeOf(dir, { env: more, hide = [], fields } = {}) {
@@ -75,10 +54,4 @@ export function pathRefusing(patterns) {
 export function sleeper() {
   const command = `sleep 40.${process.pid}${Math.floor(Math.random() * 1e6)}`;
   return { command, alive: () => spawnSync('pgrep', ['-fx', command]).status === 0 };
-}
-
-export async function until(condition) {
-  for (const end = Date.now() + 15_000; !(await condition()); await new Promise((resolve) => setTimeout(resolve, 20))) {
-    assert.ok(Date.now() < end, `still waiting for ${condition}`);
-  }
 }

@@ -90,3 +90,16 @@ test("git on the host runs none of the repository's programs, and leaves the ind
   assert.deepEqual([await tree.git(['status', '--porcelain']), await tree.git(['diff'])], ['', '']);
   assert.deepEqual([fs.readdirSync(marks), fs.statSync(`${dir}/.git/index`).ctimeMs], [[], index]);
 });
+
+test("other runs' results are hidden and are no change, but committed samples are neither", async () => {
+  const results = (name) =>
+    Object.fromEntries(
+      ['.gitignore', 'summary.json', 'report.html', 'job/events.jsonl'].map((file) => [`${name}/${file}`, '']),
+    );
+  const dir = write(repository(results('sample')), { ...results('old'), ...results('shared'), 'shared/mine': '' });
+  const { tree } = await treeOf(dir);
+  assert.deepEqual(tree.hidden.toSorted(), ['old', 'shared/job', 'shared/report.html', 'shared/summary.json']);
+  await setTimeout(20);
+  write(dir, { 'new/.agent-run-1.lock': '', 'new/job/events.jsonl': '' });
+  assert.deepEqual(await tree.changedSinceOpened(), []);
+});

@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import { geminiAccess } from '../../model/gemini/access.ts';
 import { installSandbox, sandboxProblem } from '../../sandbox/install.ts';
 import { messageOf } from '../../task/errors.ts';
 import type { Environment } from '../../task/task.ts';
@@ -19,13 +20,13 @@ export async function doctor({ install }: { install?: boolean }): Promise<number
 }
 
 function checkKey(env: Environment): Finding {
-  const usesVertex = /^(true|1)$/i.test(env.GOOGLE_GENAI_USE_ENTERPRISE ?? env.GOOGLE_GENAI_USE_VERTEXAI ?? '');
-  if (usesVertex) return { state: 'ok', text: "Vertex AI is chosen, with Google's credentials (not tried)." };
-  const name = ['GEMINI_API_KEY', 'GOOGLE_API_KEY'].find((each) => env[each]?.trim());
-  if (name) return { state: 'ok', text: `${name} is set (not tried).` };
-  const others = env.OPENAI_BASE_URL ? ' Models named openai/<id> do without it.' : '';
-  const text = `GEMINI_API_KEY is not set. A repair needs it: get one at https://aistudio.google.com/apikey.${others}`;
-  return { state: 'warning', text };
+  try {
+    const access = geminiAccess(env);
+    const source = 'keyName' in access ? `${access.keyName} is set` : `Vertex AI is chosen, in ${access.project}`;
+    return { state: 'ok', text: `${source}. No request was made.` };
+  } catch (error) {
+    return { state: 'warning', text: messageOf(error) };
+  }
 }
 
 async function checkGit(): Promise<Finding> {
