@@ -9,7 +9,9 @@ import { readGuides } from './guide.ts';
 import { beginning, excerpts, fenced, heading } from './layout.ts';
 import { rank } from './rank.ts';
 import { selectBlocks } from './selection.ts';
-import { groupBy, isTest, Sources } from './sources.ts';
+import { groupBy } from './maps.ts';
+import { isTest } from './paths.ts';
+import { Sources } from './sources.ts';
 import { steady } from './steady.ts';
 
 export interface BriefInput {

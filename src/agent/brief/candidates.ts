@@ -1,8 +1,10 @@
 import { posix } from 'node:path';
-import { type Evidence, raise } from './evidence.ts';
+import type { Evidence } from './evidence.ts';
+import { raise } from './maps.ts';
 import { importsOf } from './imports/imports.ts';
 import { placesIn } from './mentions.ts';
-import { foldersAbove, isCode, isTest, nearest, type Sources, stemOf } from './sources.ts';
+import { foldersAbove, isCode, isTest, nearest, stemOf } from './paths.ts';
+import type { Sources } from './sources.ts';
 import { identifiersIn, wordsIn } from './words.ts';
 
 const HOPS = 2;
@@ -23,7 +25,7 @@ export async function findCandidates(
   const isNamed = (path: string): boolean => [...wordsIn(subjectOf(path))].some((word) => words.has(word));
 
   const starts = new Map(evidence.files);
-  if (starts.size === 0) for (const path of await scriptsOf(command, sources)) raise(starts, path, 0.7);
+  if (![...starts.keys()].some(isCode)) for (const path of await scriptsOf(command, sources)) raise(starts, path, 0.7);
   for (const [path, weight] of [...starts].filter(([path]) => isTest(path))) {
     const namesakes = sources.withStem(subjectOf(path)).filter((other) => isCode(other) && !isTest(other));
     const namesake = nearest(namesakes, path);

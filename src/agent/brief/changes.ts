@@ -20,6 +20,7 @@ const DIFF = ['--literal-pathspecs', 'diff-index', '--no-renames', '--ignore-sub
 export async function recentChanges(sources: Sources, lastGreen: string | undefined): Promise<Changes | undefined> {
   const { head } = sources.tree;
   if (!head) return undefined;
+  if (lastGreen === head) return changesSince(head, 'green', sources);
   // A history folder can come from anywhere, so its commit must not be able to pass for an option.
   const green =
     lastGreen && /^[\da-f]{7,64}$/.test(lastGreen) ? await changesSince(lastGreen, 'green', sources) : undefined;
@@ -27,7 +28,9 @@ export async function recentChanges(sources: Sources, lastGreen: string | undefi
 }
 
 async function changesSince(base: string, since: Changes['since'], sources: Sources): Promise<Changes | undefined> {
-  const listed = (await sources.tree.git([...DIFF, '--numstat', '-z', '--diff-filter=AM', base, '--'])) ?? '';
+  // The last commit is asked for only when nothing is uncommitted, so git need not look at every file again.
+  const diff = since === 'parent' ? [...DIFF, '--cached'] : DIFF;
+  const listed = (await sources.tree.git([...diff, '--numstat', '-z', '--diff-filter=AM', base, '--'])) ?? '';
   const changed = [...listed.matchAll(/(\d+)\t(\d+)\t([^\0]+)\0/g)]
     .map(([, added, removed, path = '']) => ({ path, lines: Number(added) + Number(removed) }))
     // Git knows of hidden files too, and `sources` does not.
@@ -40,7 +43,7 @@ async function changesSince(base: string, since: Changes['since'], sources: Sour
     .map(({ path }) => path)
     .sort((a, b) => isElsewhere(a) - isElsewhere(b))
     .slice(0, MAX_FILES);
-  const options = ['-c', 'core.quotePath=false', ...DIFF, '-p', '-U2', '--no-prefix', base, '--'];
+  const options = ['-c', 'core.quotePath=false', ...diff, '-p', '-U2', '--no-prefix', base, '--'];
   const patch = (paths.length > 0 && (await sources.tree.git([...options, ...paths]))) || '';
   const diffs = new Map<string, string>();
   for (const section of patch.split(/(?<=^|\n)diff --git /)) {

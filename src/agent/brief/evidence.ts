@@ -1,7 +1,10 @@
+import { clip } from '../../sandbox/capture.ts';
 import { failing, type SuiteRun, type TestCase } from '../../suite/suite-run.ts';
 import { ancestorsOf, type Block, blockAt } from './blocks.ts';
+import { groupBy, raise } from './maps.ts';
 import { type Place, placesIn } from './mentions.ts';
-import { groupBy, isCode, isTest, type Sources } from './sources.ts';
+import { isCode, isTest } from './paths.ts';
+import type { Sources } from './sources.ts';
 
 /** What a red run says about where to look. Weights run from 0 to 1. */
 export interface Evidence {
@@ -15,7 +18,7 @@ export interface Evidence {
 
 const MAX_TESTS = 12;
 const MAX_PLACES = 30;
-const MAX_MESSAGE_CHARS = 6000;
+const MAX_MESSAGE_CHARS = 12_000;
 const MAX_FILES_PER_NAME = 5;
 const ALARM = /fail|error|not ok|panic|exception|[✖✗×●]/i;
 
@@ -40,7 +43,7 @@ export async function gatherEvidence(
   }
 
   const tests = sample(failing(run)).map((test) => {
-    const message = steady((test.message ?? '').slice(0, MAX_MESSAGE_CHARS));
+    const message = steady(clip(test.message ?? '', MAX_MESSAGE_CHARS));
     return { ...test, message, places: placesIn(message, sources, test.file) };
   });
   const unplaced = tests.filter((test) => !test.file && !test.places.some(({ path }) => isTest(path)));
@@ -71,10 +74,6 @@ export async function gatherEvidence(
     evidence.text += alarms || output.slice(-MAX_MESSAGE_CHARS);
   }
   return evidence;
-}
-
-export function raise<Key>(weights: Map<Key, number>, key: Key, weight: number): void {
-  if (weight > (weights.get(key) ?? 0)) weights.set(key, weight);
 }
 
 /** The first failure of each file, then the second of each, so that one noisy file hides no other. */

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { foldersAbove, type Sources } from './sources.ts';
+import { foldersAbove } from './paths.ts';
+import type { Sources } from './sources.ts';
 
 /** The project's notes for agents: one from each folder between the root and the workdir, the nearest last. */
 export async function readGuides(sources: Sources): Promise<{ path: string; text: string }[]> {

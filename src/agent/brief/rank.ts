@@ -2,9 +2,12 @@ import type { SuiteRun } from '../../suite/suite-run.ts';
 import { type Block, blockAt } from './blocks.ts';
 import { findCandidates } from './candidates.ts';
 import { changedLines, type Changes, suspicion } from './changes.ts';
-import { gatherEvidence, raise } from './evidence.ts';
-import { scoreBlocks } from './relevance.ts';
-import { isCode, type Sources } from './sources.ts';
+import { gatherEvidence } from './evidence.ts';
+import { likeness } from './likeness.ts';
+import { raise } from './maps.ts';
+import { isCode, isTestCode } from './paths.ts';
+import { reach } from './reach.ts';
+import type { Sources } from './sources.ts';
 
 export interface Ranking {
   /** Of each file that was read: how near it is to the failure, from 0 to 1. */
@@ -18,6 +21,7 @@ export interface Ranking {
 /** Below this, a changed file counts only if the failure leads to it as well. */
 const SUSPECT = 0.55;
 
+/** Scores the code around a failure. Git is slow in a large tree, so its changes are awaited as late as can be. */
 export async function rank(
   run: SuiteRun,
   command: string,
@@ -44,6 +48,14 @@ export async function rank(
     }
   }
 
-  const blocks = await Promise.all([...nearness.keys()].map((path) => sources.blocks(path)));
-  return { nearness, scores: scoreBlocks(blocks.flat(), seeds, nearness, evidence.text), isSuspect };
+  const blocks = (await Promise.all([...nearness.keys()].map((path) => sources.blocks(path)))).flat();
+  const reached = reach(blocks, seeds, nearness);
+  const clues = [evidence.text, ...[...seeds.keys()].filter(isTestCode).map((block) => block.text)].join('\n');
+  const alike = likeness(
+    blocks.filter((block) => !isTestCode(block)),
+    clues,
+  );
+  const scoreOf = (block: Block): number =>
+    nearness.get(block.path)! ** 0.5 * ((reached.get(block) ?? 0) + (alike.get(block) ?? 0) / 2);
+  return { nearness, scores: new Map(blocks.map((block) => [block, scoreOf(block)])), isSuspect };
 }

@@ -1,7 +1,7 @@
 import { ancestorsOf, type Block } from './blocks.ts';
 import type { Ranking } from './rank.ts';
-import { isTestCode } from './relevance.ts';
-import { groupBy } from './sources.ts';
+import { isTestCode } from './paths.ts';
+import { groupBy } from './maps.ts';
 
 /** Blocks of one file that are taken together or not at all. */
 interface Offer {

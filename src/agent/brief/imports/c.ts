@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { nearest, type Sources, stemOf } from '../sources.ts';
+import { nearest, stemOf } from '../paths.ts';
+import type { Sources } from '../sources.ts';
 
 const INCLUDE = /^[ \t]*#[ \t]*include[ \t]*["<](?:\.\.?\/)*([^">\n]+)/gm;
 

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
-import { foldersAbove, type Sources } from '../sources.ts';
+import { foldersAbove } from '../paths.ts';
+import type { Sources } from '../sources.ts';
 
-const IMPORTS = /^import\s*(?:\([^)]*\)|.*)/gm;
+const IMPORTS = /^import\s*(?:\([^)]{0,9999}\)|.*)/gm;
 
 /** Go imports whole folders, and a file sees the rest of its own folder with no import. */
 export async function goImports(path: string, text: string, sources: Sources): Promise<string[]> {

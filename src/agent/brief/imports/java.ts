@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { nearest, type Sources } from '../sources.ts';
+import { nearest } from '../paths.ts';
+import type { Sources } from '../sources.ts';
 
 const SCOPE = /^(?:package|import)(?: static)? ([\w.]+)/gm;
 const COMMENT = /\/\*[^]*?(?:\*\/|$)|\/\/.*/g;

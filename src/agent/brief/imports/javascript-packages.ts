@@ -1,6 +1,7 @@
 // Where a specifier that is not a relative path may lead: path aliases, and the repository's own packages.
 import { posix } from 'node:path';
-import { foldersAbove, type Sources } from '../sources.ts';
+import { foldersAbove } from '../paths.ts';
+import type { Sources } from '../sources.ts';
 
 interface Config {
   name?: unknown;

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
-import { foldersAbove, isTest, nearest, type Sources } from '../sources.ts';
+import { foldersAbove, isTest, nearest } from '../paths.ts';
+import type { Sources } from '../sources.ts';
 
-const IMPORT = /^[ \t]*(?:from +(\.*)([\w.]*) +import +(\([^)]*\)|.*)|import +(.+))/gm;
+const IMPORT = /^[ \t]*(?:from +(\.*)([\w.]*) +import +(\([^)]{0,9999}\)|.*)|import +(.+))/gm;
 
 export function pythonImports(path: string, text: string, sources: Sources): (string | undefined)[] {
   const modules = [...text.matchAll(IMPORT)].flatMap(([, dots = '', from = '', members, plain]) => {

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
-import { foldersAbove, type Sources } from '../sources.ts';
+import { foldersAbove } from '../paths.ts';
+import type { Sources } from '../sources.ts';
 
 const MODULE = /^[ \t]*(?:pub(?:\([\w ]+\))? )?mod (\w+);/gm;
 /** `a::b::c` anywhere, with the `{…}` that follows it in a `use`. */
-const PATH = /\b([a-z_]\w*)((?:::\w+)*)::(\{[^;]*\}|\w+|\*)/g;
+const PATH = /\b([a-z_]\w*)((?:::\w+)*)::(\{[^;]{0,9999}\}|\w+|\*)/g;
 
 export async function rustImports(path: string, text: string, sources: Sources): Promise<(string | undefined)[]> {
   const fileOf = (module: string): string | undefined =>
