@@ -54,7 +54,7 @@ function relativesOf(block: Block): Link[] {
     if (block.kind !== 'type') return child.kind ? 0.7 : 0.95;
     if (child.kind !== 'function') return 0.5;
     if (child.name === block.name || IMPLICIT.has(child.name!) || child.name!.startsWith('__')) return 0.7;
-    return isTestCode(child) ? 0 : 0.25;
+    return isTestCode(child) ? 0 : 0.45;
   };
   const links = block.children.map((child): Link => [child, shareOf(child)]);
   return block.parent && !block.kind ? [...links, [block.parent, 0.7]] : links;

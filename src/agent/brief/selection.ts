@@ -9,8 +9,15 @@ interface Offer {
   value: number;
 }
 
-/** Nothing is shown that is worth less than this share of the best of its kind, however much room is left. */
-const SOURCE_CUTOFF = 0.45;
+/**
+ * Source that is worth `cutoff` of the best is shown while the brief stays within `share` of the budget.
+ * So a doubtful file gets into a short brief, where it costs less than the request that it may save, but never fills a long one.
+ */
+const TIERS = [
+  { cutoff: 0.45, share: 0.95 },
+  { cutoff: 0.3, share: 0.55 },
+  { cutoff: 0.15, share: 0.12 },
+];
 const TEST_CUTOFF = 0.55;
 const TESTS_SHARE = 0.15;
 /** A larger file is worth less as a whole, and so is more often shown in parts. */
@@ -50,7 +57,7 @@ export function selectBlocks({ scores, nearness }: Ranking, maxBytes: number): B
     return worthy.map(({ blocks }) => blocks);
   };
   basket.fill(best(tests, TEST_CUTOFF), source.length > 0 ? maxBytes * TESTS_SHARE : maxBytes);
-  basket.fill(best(source, SOURCE_CUTOFF), maxBytes * 0.95);
+  for (const { cutoff, share } of TIERS) basket.fill(best(source, cutoff), maxBytes * share);
   basket.fill(
     basket.gaps().filter((gap) => bytesOf(gap) < GAP_BYTES),
     maxBytes,
