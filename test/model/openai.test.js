@@ -136,6 +136,20 @@ for (const message of [
   });
 }
 
+test('tools, calls and results go as text when the chat template would drop them', async (t) => {
+  const props = { default_generation_settings: { n_ctx: 8192 }, chat_template_caps: { supports_tools: false } };
+  const raw = '<tool_call>[{"name":"read_file","arguments":{"file_path":"a.js"}}]</tool_call>';
+  const pages = { ...listing({ owned_by: 'llamacpp' }), '/props': props };
+  const { model, requests } = await openAi(t, { pages, judge: { raw } });
+  await model.complete(answering(await model.complete(ASK)));
+  const [system, , ...rest] = requests[1].body.messages;
+  assert.match(system.content, /<tools>.*Reads a file/);
+  assert.deepEqual(rest, [
+    { role: 'assistant', content: raw },
+    { role: 'user', content: '<tool_response>text</tool_response>' },
+  ]);
+});
+
 test('a request that cannot fit is not sent, since a server may cut it silently', async (t) => {
   const { model, requests } = await openAi(t, { env: { AGENT_RUN_CONTEXT_TOKENS: '1000' } });
   await failure(model.complete({ ...ASK, system: 'word '.repeat(2000) }), 'overflow', /context holds 1000/);

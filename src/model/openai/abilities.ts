@@ -1,8 +1,14 @@
-// The OpenAI protocol has no field for the size of the context, so each server tells it in its own way.
+// The OpenAI protocol has no fields for what a model can take, so each server tells it in its own way.
 import type { Server } from './server.ts';
 
 const LOOK_UP_MS = 3000;
 const MODEL_LOAD_MS = 120_000;
+
+export interface Abilities {
+  contextTokens?: number;
+  /** The chat template has no place for tools, and the server would leave them out without a word. */
+  dropsTools?: boolean;
+}
 
 interface Listed {
   id?: string;
@@ -14,13 +20,18 @@ interface Listed {
   context_window?: number;
 }
 
-/** Undefined when the server does not say. A server that is down is reported by the first real request. */
-export async function askContextSize(server: Server, model: string): Promise<number | undefined> {
-  const size = await ask(server, model).catch(() => undefined);
-  return typeof size === 'number' && size > 0 ? size : undefined;
+interface LlamaProps {
+  default_generation_settings: { n_ctx: number };
+  chat_template_caps?: { supports_tools?: boolean };
 }
 
-async function ask(server: Server, model: string): Promise<unknown> {
+/** Empty when the server does not say. A server that is down is reported by the first real request. */
+export async function askAbilities(server: Server, model: string): Promise<Abilities> {
+  const { contextTokens, dropsTools } = await ask(server, model).catch((): Abilities => ({}));
+  return { contextTokens: Number(contextTokens) > 0 ? Number(contextTokens) : undefined, dropsTools };
+}
+
+async function ask(server: Server, model: string): Promise<Abilities> {
   const get = <Body>(path: string): Promise<Body> =>
     server(path, { signal: AbortSignal.timeout(LOOK_UP_MS) }) as Promise<Body>;
   const isOurs = (name?: string): boolean => name === model || name === `${model}:latest`;
@@ -29,16 +40,17 @@ async function ask(server: Server, model: string): Promise<unknown> {
   // llama.cpp serves its one model under any name.
   const listed = data.find(({ id }) => isOurs(id)) ?? data.find(({ owned_by }) => owned_by === 'llamacpp');
   if (listed?.owned_by === 'llamacpp') {
-    return (await get<{ default_generation_settings: { n_ctx: number } }>('../props')).default_generation_settings
-      .n_ctx;
+    const props = await get<LlamaProps>('../props');
+    const dropsTools = props.chat_template_caps?.supports_tools === false;
+    return { contextTokens: props.default_generation_settings.n_ctx, dropsTools };
   }
   if (listed?.owned_by === 'library') {
     // Ollama fixes the size when it loads the model, which a request without a prompt makes it do.
     await server('../api/generate', { body: { model }, signal: AbortSignal.timeout(MODEL_LOAD_MS) });
     const { models } = await get<{ models: { name: string; context_length?: number }[] }>('../api/ps');
-    return models.find(({ name }) => isOurs(name))?.context_length;
+    return { contextTokens: models.find(({ name }) => isOurs(name))?.context_length };
   }
-  return listed?.max_model_len ?? listed?.context_length ?? listed?.context_window;
+  return { contextTokens: listed?.max_model_len ?? listed?.context_length ?? listed?.context_window };
 }
 
 /** The size that an overflow error names, in the words of llama.cpp, or of OpenAI and vLLM. */
