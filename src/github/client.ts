@@ -39,17 +39,19 @@ export function createClient(destination: Destination, log: (line: string) => vo
     auth: destination.token,
     baseUrl: destination.api,
     userAgent: 'agent-run',
-    throttle: { onRateLimit: waitIfShort, onSecondaryRateLimit: waitIfShort },
+    throttle: { id: destination.api, onRateLimit: waitIfShort, onSecondaryRateLimit: waitIfShort },
     retry: { doNotRetry: [400, 401, 403, 404, 410, 422, 429, 451] },
-    request: {
-      fetch: (url: string, init: RequestInit) =>
-        fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) }),
-    },
+    request: { fetch: (url: string, init: RequestInit) => send(url, init, destination.proxy) },
   });
   client.hook.error('request', (error) => {
     throw explain(error, destination);
   });
   return client;
+}
+
+async function send(url: string, init: RequestInit, proxy: URL | undefined): Promise<Response> {
+  const dispatcher = proxy && new (await import('undici')).ProxyAgent(proxy.href);
+  return fetch(url, { ...init, dispatcher, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) } as RequestInit);
 }
 
 /** The throttling plugin knows a secondary limit only by its wording; GitHub's rule is to obey any `retry-after`. */

@@ -1,6 +1,7 @@
 // All that is written to GitHub: branch names, titles and bodies.
 import { createHash } from 'node:crypto';
 import { taskMarkdown } from '../report/markdown.ts';
+import { ownName } from '../report/merged-names.ts';
 import type { Result } from '../transcript/format.ts';
 import type { Change } from './change.ts';
 import type { Text } from './pull-requests.ts';
@@ -56,7 +57,7 @@ export function describeFix(result: Result, change: Change, commits: { tested: s
     `agent-run verified this patch on ${tested}, and keeps the pull request up to date until someone pushes to its branch. If you close it, the same fix is not proposed again.`,
   ];
   const some = result.verdict === 'partial' ? 'some of ' : '';
-  return { title: `Fix ${some}the failing tests (${slugOf(result.name)})`, body: body.join('\n\n') };
+  return { title: `Fix ${some}the failing tests (${slugOf(ownName(result))})`, body: body.join('\n\n') };
 }
 
 export function describeWithdrawal(body: string, mark: Mark, green: string): string {

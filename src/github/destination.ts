@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import { proxyFor } from '../model/http/proxy.ts';
 import { UsageError } from '../task/errors.ts';
 import type { Environment } from '../task/task.ts';
 
@@ -9,6 +10,7 @@ export interface Destination {
   /** Absent when the repository's default branch is meant. */
   base: string | undefined;
   api: string;
+  proxy: URL | undefined;
   /** The origin of the GitHub server: the only one to which git shows the token. */
   server: string;
   /** The URL or path that git fetches from and pushes to. */
@@ -60,6 +62,7 @@ export async function findDestination(flags: DestinationFlags, env: Environment,
     repo,
     base: flags.base || (elsewhere ? undefined : currentBranch),
     api: api.href.replace(/\/$/, ''),
+    proxy: proxyFor(api, env),
     server,
     url: remote || (!elsewhere && origin) || `${server}/${repository}.git`,
     token,

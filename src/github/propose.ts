@@ -1,3 +1,4 @@
+import { ownName } from '../report/merged-names.ts';
 import type { Result } from '../transcript/format.ts';
 import { applyTo, type Change } from './change.ts';
 import { branchOf, describeFix, readMark } from './description.ts';
@@ -27,7 +28,7 @@ export async function propose(publisher: Publisher, result: Result, open: PullRe
   }
   checkChange(change);
 
-  const name = branchOf(result.name);
+  const name = branchOf(ownName(result));
   const branch = await remote.branch(name);
   const closed = open ? [] : await pulls.list('closed', name);
   const declined = closed.find((pull) => declines(pull, change, branch));

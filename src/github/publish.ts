@@ -1,14 +1,15 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
+import { ownName } from '../report/merged-names.ts';
 import { messageOf } from '../task/errors.ts';
 import type { Environment } from '../task/task.ts';
-import type { Result } from '../transcript/format.ts';
+import type { Result, Summary } from '../transcript/format.ts';
 import { readResults } from '../transcript/read.ts';
 import { hasVerifiedPatch } from '../transcript/verdict.ts';
 import { GitHubError } from './client.ts';
 import { branchOf } from './description.ts';
-import { findDestination, type DestinationFlags } from './destination.ts';
+import { findDestination, type Destination, type DestinationFlags } from './destination.ts';
 import { propose } from './propose.ts';
 import type { Publication, Publisher, Step } from './publication.ts';
 import { connectPullRequests, type PullRequest } from './pull-requests.ts';
@@ -29,13 +30,16 @@ export interface PublishOptions extends DestinationFlags {
 export async function* publishResults(options: PublishOptions): AsyncGenerator<Publication> {
   const { env, cwd, dryRun = false } = options;
   const results = path.resolve(cwd, options.results);
-  const { tasks } = await readResults(results);
+  const summary = await readResults(results);
   const destination = await findDestination(options, env, cwd);
   const pulls = connectPullRequests(destination, options.log);
+  const tasks = tasksOf(destination, summary);
+  if (tasks.length < summary.tasks.length) options.log('The tasks of other repositories are left out.');
 
   const open = new Map((await pulls.list('open')).map((pull) => [pull.branch, pull]));
   const due = tasks.filter(
-    ({ name, verdict }) => hasVerifiedPatch(verdict) || (verdict === 'passed' && open.has(branchOf(name))),
+    (result) =>
+      hasVerifiedPatch(result.verdict) || (result.verdict === 'passed' && open.has(branchOf(ownName(result)))),
   );
   if (due.length === 0) return;
 
@@ -48,6 +52,14 @@ export async function* publishResults(options: PublishOptions): AsyncGenerator<P
   } finally {
     await rm(dir, { recursive: true, force: true });
   }
+}
+
+/** Results that were merged from several repositories say whose each task is: by full name, or by folder. */
+function tasksOf({ owner, repo }: Destination, { run, tasks }: Summary): Result[] {
+  const names = [`${owner}/${repo}`, repo].map((name) => name.toLowerCase());
+  return tasks.filter(
+    ({ origin }) => run.repository || !origin?.repository || names.includes(origin.repository.toLowerCase()),
+  );
 }
 
 /** One at a time, as GitHub asks. One task's failure does not stop the next, unless that would fail alike. */
@@ -63,7 +75,7 @@ async function* publishEach(
     return step;
   };
   for (const result of due) {
-    const branch = branchOf(result.name);
+    const branch = branchOf(ownName(result));
     const existing = open.get(branch);
     const attempt = (): Promise<Step> =>
       existing && result.verdict === 'passed'

@@ -1,7 +1,7 @@
 // Results come from a job that ran the project's code, so the job with the write token believes none of them.
-import { lstat, readFile, realpath } from 'node:fs/promises';
-import path from 'node:path';
+import { readFile, stat } from 'node:fs/promises';
 import { messageOf } from '../task/errors.ts';
+import { taskFile } from '../transcript/read-file.ts';
 import { pathsInPatch } from '../workspace/patch.ts';
 import type { Change } from './change.ts';
 
@@ -17,12 +17,10 @@ const FORBIDDEN: [RegExp, string][] = [
 export class RefusedPatch extends Error {}
 
 export async function readPatch(results: string, task: string): Promise<Buffer> {
-  const file = path.join(await realpath(results), task, 'fix.patch');
-  if (path.basename(path.dirname(file)) !== task) throw new RefusedPatch("The task's name leads out of the results.");
-  const stats = await lstat(file).catch(() => undefined);
-  if (!stats) throw new RefusedPatch('Its fix.patch is missing from the results.');
-  if (!stats.isFile() || (await realpath(file)) !== file) throw new RefusedPatch('Its fix.patch is not a plain file.');
-  if (stats.size > MAX_PATCH_MB * 2 ** 20) throw new RefusedPatch(`Its fix.patch is larger than ${MAX_PATCH_MB} MB.`);
+  const file = taskFile(results, task, 'fix.patch');
+  if (!file) throw new RefusedPatch('Its fix.patch is missing from the results, or is not a plain file.');
+  const { size } = await stat(file);
+  if (size > MAX_PATCH_MB * 2 ** 20) throw new RefusedPatch(`Its fix.patch is larger than ${MAX_PATCH_MB} MB.`);
 
   const patch = await readFile(file);
   const paths = await pathsInPatch(patch).catch((error: unknown) => {

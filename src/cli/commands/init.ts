@@ -5,13 +5,10 @@ import { DEFAULT_SCHEDULE, parseSchedule } from '../../github/schedule.ts';
 import { nightlyWorkflow } from '../../github/workflow.ts';
 import { visible } from '../../report/text.ts';
 import { messageOf, UsageError } from '../../task/errors.ts';
-import { cargoSuites, goSuites, gradleSuites, mavenSuites } from '../init/compiled.ts';
-import { nodeSuites } from '../init/node.ts';
 import { openProject } from '../init/project.ts';
-import { pythonSuites } from '../init/python.ts';
+import { findSuites } from '../init/suites.ts';
 import { taskFile } from '../init/task-file.ts';
 
-const DETECTORS = [nodeSuites, pythonSuites, goSuites, cargoSuites, mavenSuites, gradleSuites];
 /** The first of each is the one that is written; the others are spellings that a user's own file may have. */
 const TASK_FILES = ['agent-run.yaml', 'agent-run.yml', 'agent-run.json'];
 const WORKFLOWS = ['.github/workflows/agent-run.yml', '.github/workflows/agent-run.yaml'];
@@ -20,7 +17,7 @@ export async function init(flags: { schedule?: string; action?: string }): Promi
   const schedule = parseSchedule(flags.schedule ?? DEFAULT_SCHEDULE);
   const action = actionReference(flags.action);
   const project = await openProject(process.cwd());
-  const suites = DETECTORS.flatMap((detect) => detect(project));
+  const suites = findSuites(project);
 
   const existing = (names: string[]): string | undefined =>
     names.find((name) => fs.lstatSync(path.join(project.root, name), { throwIfNoEntry: false }));

@@ -1,17 +1,9 @@
 import { isFailure, type Publication } from '../../github/publication.ts';
-import { publishResults } from '../../github/publish.ts';
-import { visible } from '../../report/text.ts';
+import { publishResults, type PublishOptions } from '../../github/publish.ts';
+import { oneLine, withoutLogCommands } from '../../report/text.ts';
 import { messageOf, UsageError } from '../../task/errors.ts';
-import type { Environment } from '../../task/task.ts';
 
-interface PublishFlags {
-  results: string;
-  repo?: string;
-  base?: string;
-  remote?: string;
-  dryRun?: boolean;
-  json?: boolean;
-}
+type PublishFlags = Omit<PublishOptions, 'env' | 'cwd' | 'log'> & { json?: boolean };
 
 interface Published {
   publications: Publication[];
@@ -21,24 +13,27 @@ interface Published {
 }
 
 export async function publish(flags: PublishFlags): Promise<number> {
-  const { exitCode, publications, error } = await publishCommand(flags, process.env, console.error);
-  if (error) console.error(`agent-run: ${visible(error)}`);
+  const { exitCode, publications, error } = await publishCommand({
+    ...flags,
+    env: process.env,
+    cwd: process.cwd(),
+    log: console.error,
+  });
+  if (error) console.error(`agent-run: ${safe(error)}`);
   if (flags.json)
     console.log(JSON.stringify({ version: 1, dryRun: Boolean(flags.dryRun), tasks: publications, error }, null, 2));
   return exitCode;
 }
 
 /** What the command and the Action share. */
-export async function publishCommand(
-  flags: PublishFlags,
-  env: Environment,
-  log: (line: string) => void,
-): Promise<Published> {
+export async function publishCommand(options: PublishOptions): Promise<Published> {
+  const { log, dryRun } = options;
   const publications: Publication[] = [];
   try {
-    for await (const publication of publishResults({ ...flags, env, cwd: process.cwd(), log })) {
+    for await (const publication of publishResults(options)) {
       const { task, outcome, url, reason } = publication;
-      log(visible(`${task}: ${outcome}${url ? ` ${url}` : ''}\n  ${reason}`));
+      log(safe(`${task}: ${outcome}${url ? ` ${url}` : ''}`));
+      log(`  ${safe(reason)}`);
       publications.push(publication);
     }
   } catch (error) {
@@ -46,7 +41,11 @@ export async function publishCommand(
     return { publications, error: messageOf(error), exitCode: 3 };
   }
   if (publications.length === 0) log('There is no verified fix to propose, and no pull request to close.');
-  else if (flags.dryRun) log('This was a dry run: nothing was pushed, opened or closed.');
+  else if (dryRun) log('This was a dry run: nothing was pushed, opened or closed.');
   const broken = publications.some(({ outcome }) => outcome === 'failed');
   return { publications, exitCode: broken ? 3 : Number(publications.some(isFailure)) };
+}
+
+function safe(text: string): string {
+  return withoutLogCommands(oneLine(text, 2000));
 }

@@ -1,0 +1,166 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import test from 'node:test';
+import fc from 'fast-check';
+import { parse } from 'yaml';
+import { openProject } from '../../src/cli/init/project.ts';
+import { findSuites } from '../../src/cli/init/suites.ts';
+import { taskFile } from '../../src/cli/init/task-file.ts';
+import { branchOf } from '../../src/github/description.ts';
+import { parseSchedule } from '../../src/github/schedule.ts';
+import { UsageError } from '../../src/task/errors.ts';
+import { loadTasks } from '../../src/task/load.ts';
+import { cli, folder, project, read, write } from '../support/harness.js';
+
+const WORKFLOW = '.github/workflows/agent-run.yml';
+const manifest = (more) => JSON.stringify({ scripts: { test: 'jest' }, devDependencies: { jest: '30' }, ...more });
+
+/** Each task as one line, after its file has been written and loaded again. */
+async function detect(files) {
+  const cwd = write(folder(), files);
+  write(cwd, { 'agent-run.yaml': taskFile(findSuites(await openProject(cwd))) });
+  const tasks = await loadTasks(['agent-run.yaml'], { cwd, env: {}, flags: {} });
+  return tasks.map(({ name, workdir, setup, test }) => `${name} in ${workdir}: ${[...setup, test].join('; ')}`);
+}
+
+const venv = (wanted) => `python3 -m venv .venv; .venv/bin/python -m pip install ${wanted}; .venv/bin/python -m pytest`;
+const PROJECTS = {
+  npm: [{ 'package.json': `\ufeff${manifest()}`, 'package-lock.json': '' }, 'tests in .: npm ci; npm test'],
+  'npm with no lockfile': [{ 'package.json': manifest() }, 'tests in .: npm install --no-package-lock; npm test'],
+  'yarn 1': [{ 'package.json': manifest(), 'yarn.lock': '' }, 'tests in .: yarn install --frozen-lockfile; yarn test'],
+  'yarn 4': [
+    { 'package.json': manifest({ packageManager: 'yarn@4.1.0' }), 'yarn.lock': '' },
+    'tests in .: yarn install --immutable; yarn test',
+  ],
+  'a pnpm workspace': [
+    {
+      'package.json': manifest({ scripts: { test: 'pnpm -r test' } }),
+      'pnpm-lock.yaml': '',
+      'pnpm-workspace.yaml': "packages: ['packages/*', '!packages/apart']",
+      'packages/api/package.json': manifest(),
+      'packages/apart/package.json': manifest(),
+      'packages/untested/package.json': manifest({ scripts: { test: 'echo "Error: no test specified" && exit 1' } }),
+      'packages/api/test/fixtures/broken/package.json': '{',
+    },
+    'apart in packages/apart: npm install --no-package-lock; npm test',
+    'api in packages/api: cd ../.. && pnpm install --frozen-lockfile; pnpm test',
+  ],
+  'packages with the same folder name': [
+    {
+      'package.json': '{ "workspaces": ["./*/api/"] }',
+      'package-lock.json': '',
+      'a/api/package.json': manifest(),
+      'b: #c/api/package.json': manifest(),
+    },
+    'a-api in a/api: cd ../.. && npm ci; npm test',
+    'b-c-api in b: #c/api: cd ../.. && npm ci; npm test',
+  ],
+  'pytest with requirements': [
+    { 'requirements.txt': '', 'tests/test_a.py': '' },
+    `tests in .: ${venv('-r requirements.txt pytest')}`,
+  ],
+  'a Python package': [
+    {
+      'lib/pyproject.toml': '[project]\n[project.optional-dependencies]\ndocs = []\ntest = [\n"x"]\n[tool.x]\ndev = 1',
+      'lib/a_test.py': '',
+    },
+    `lib in lib: ${venv("-e '.[test]' pytest")}`,
+  ],
+  uv: [
+    { 'pyproject.toml': '[project]', 'uv.lock': '', 'test_a.py': '' },
+    'tests in .: uv sync --frozen; uv run --no-sync pytest',
+  ],
+  'Go beside Node': [
+    { 'go.mod': '', 'a/a_test.go': '', 'tools/go.mod': '', 'package.json': manifest({ devDependencies: undefined }) },
+    'tests-node in .: npm test',
+    'tests-go in .: go mod download; go test ./...',
+  ],
+  'a Cargo workspace': [
+    {
+      'Cargo.toml': '[workspace]',
+      'a/Cargo.toml': '[package]',
+      'a/src/lib.rs': '#[test]',
+      'b/Cargo.toml': '[package]',
+      'b/src/lib.rs': '',
+    },
+    'a in a: cargo fetch; cargo test --offline --no-fail-fast',
+  ],
+  Maven: [{ 'pom.xml': '', 'core/pom.xml': '', mvnw: '' }, /^tests in \.: \.\/mvnw .*; \.\/mvnw -B --offline test$/],
+  Gradle: [
+    { 'settings.gradle.kts': '', 'app/build.gradle.kts': '' },
+    /^tests in \.: gradle .*--offline cleanTest test$/,
+  ],
+};
+
+for (const [name, [files, ...expected]] of Object.entries(PROJECTS)) {
+  test(`init detects ${name}`, async () => {
+    const found = await detect(files);
+    if (expected[0] instanceof RegExp) assert.match(found.join('\n'), expected[0]);
+    else assert.deepEqual(found, expected);
+  });
+}
+
+test('init writes at the root a workflow of least privilege, and overwrites nothing', async () => {
+  const dir = project();
+  const done = await cli(['init', '--schedule', ' 5  4 * * mon-fri', '--action', 'acme/agent-run@v1'], {
+    cwd: path.join(dir, 'src'),
+  });
+  assert.equal(done.code, 0, done.stderr);
+  assert.match(read(dir, 'agent-run.yaml'), /schema=.*acme\/agent-run\/v1\/docs\/task\.schema\.json/);
+  const { on, permissions, jobs } = parse(read(dir, WORKFLOW));
+  assert.deepEqual(
+    [on.schedule, permissions, jobs.repair.permissions],
+    [[{ cron: '5 4 * * mon-fri' }], {}, { contents: 'read' }],
+  );
+  assert.doesNotMatch(JSON.stringify(jobs.publish), /checkout|secrets|"run"/);
+
+  write(dir, { 'agent-run.yaml': 'test: mine\n', [WORKFLOW]: 'mine' });
+  assert.match((await cli(['init'], { cwd: dir })).stdout, /^Kept .*\nKept .*\n$/);
+  assert.deepEqual([read(dir, 'agent-run.yaml'), read(dir, WORKFLOW)], ['test: mine\n', 'mine']);
+});
+
+test('init writes nothing when it finds no tests or gets a bad flag', async () => {
+  const cwd = folder();
+  for (const [args, message] of [
+    [[], /Found no tests/],
+    [['--action', 'x y'], /OWNER\/REPOSITORY@REF/],
+  ]) {
+    const done = await cli(['init', ...args], { cwd });
+    assert.equal(done.code, 2);
+    assert.match(done.stderr, message);
+  }
+  assert.deepEqual(fs.readdirSync(cwd), []);
+});
+
+test('a schedule is valid cron or refused', () => {
+  for (const good of ['*/15 0-6,22 1 JAN-mar *', '0 0 * * 6']) assert.equal(parseSchedule(good), good);
+  for (const bad of [
+    '@daily',
+    '60 * * * *',
+    '0 5-2 * * *',
+    '0 0 0 * *',
+    '0 0 * * x',
+    'x 0 * * *',
+    '* * * * *',
+    "0 0 * * *'",
+  ]) {
+    assert.throws(() => parseSchedule(bad), UsageError, bad);
+  }
+  const field = fc.oneof(fc.constantFrom('*', '1', '2-3', '*/7'), fc.string({ maxLength: 3 }));
+  const staysText = (fields) => {
+    try {
+      return /^[\w*,/ -]+$/.test(parseSchedule(fields.join(' ')));
+    } catch (error) {
+      return error instanceof UsageError;
+    }
+  };
+  fc.assert(fc.property(fc.tuple(field, field, field, field, field), staysText), { seed: 1, numRuns: 1000 });
+});
+
+test('each task name has a plain branch name of its own', () => {
+  const name = fc.string({ unit: 'grapheme', minLength: 1, maxLength: 6 });
+  const plainAndDistinct = (a, b) =>
+    /^agent-run\/\w[\w-]*$/.test(branchOf(a)) && (a === b || branchOf(a) !== branchOf(b));
+  fc.assert(fc.property(name, name, plainAndDistinct), { seed: 1 });
+});
