@@ -1,0 +1,51 @@
+import * as core from '@actions/core';
+import { runCommand } from '../cli/commands/run.ts';
+import { messageOf, UsageError } from '../task/errors.ts';
+import type { Environment } from '../task/task.ts';
+import { choiceInput, input, listInput } from './inputs.ts';
+import { createTaskLog, inert, say } from './log.ts';
+import { handOver } from './results.ts';
+
+export async function run(env: Environment): Promise<number> {
+  const flags = {
+    tasks: listInput('tasks'),
+    test: input('test'),
+    out: input('out'),
+    apply: choiceInput('apply', ['true', 'false']) === 'true',
+    model: input('model'),
+    permissionMode: input('permission-mode'),
+    sandbox: input('sandbox'),
+    concurrency: input('concurrency'),
+    shard: input('shard'),
+    history: input('history'),
+    maxCost: input('max-cost'),
+  };
+  if (flags.tasks.length === 0 && !flags.test) {
+    throw new UsageError('There is no task. Give the input tasks (task files) or the input test (a command).');
+  }
+  // A hosted runner is thrown away after the job. Any other machine is somebody's, and is not changed.
+  const mayNeedBubblewrap = (flags.sandbox?.toLowerCase() ?? 'bubblewrap') === 'bubblewrap';
+  if (env.RUNNER_ENVIRONMENT === 'github-hosted' && mayNeedBubblewrap) await setUpSandbox(env);
+
+  const log = createTaskLog();
+  const roots = new Map<string, string>();
+  const { summary, exitCode, out } = await runCommand(flags, {
+    env,
+    onEvent(task, event) {
+      if (event.type === 'start' && typeof event.task.root === 'string') roots.set(task, event.task.root);
+      log.event(task, event);
+    },
+  }).finally(log.close);
+  handOver(summary, out, roots);
+  if (summary.run.notApplied) core.error(inert(summary.run.notApplied), { title: 'Nothing was applied' });
+  return exitCode;
+}
+
+/** A failure is only a warning: each task that needs the sandbox will report it as its own `error`. */
+async function setUpSandbox(env: Environment): Promise<void> {
+  const { installSandbox, sandboxProblem } = await import('../sandbox/install.ts');
+  if (!(await sandboxProblem(env))) return;
+  await core
+    .group('Setting up the sandbox', () => installSandbox(env, say))
+    .catch((error: unknown) => core.warning(inert(`Cannot set up the sandbox: ${messageOf(error)}`)));
+}

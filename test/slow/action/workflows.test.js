@@ -1,0 +1,95 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import test from 'node:test';
+import { execa } from 'execa';
+import { parse } from 'yaml';
+import { PLACEHOLDER } from '../../../src/github/action-reference.ts';
+import { documentedYaml, METADATA } from '../../action/step.js';
+import { hostedProject } from '../../github/repository.js';
+import { geminiStandIn, KEY } from '../../support/gemini-stand-in.js';
+import { cli, FIX, folder, project, read, REPOSITORY, write } from '../../support/harness.js';
+import { act, TOOLS } from './act.js';
+
+const WORKFLOW = '.github/workflows/agent-run.yml';
+const [ONE_STEP] = documentedYaml('github-action.md');
+const [NIGHTLY, MATRIX, GITLAB] = documentedYaml('nightly.md');
+const verdicts = (out) => JSON.parse(read(out, 'summary.json')).tasks.map(({ name, verdict }) => `${name} ${verdict}`);
+const THREE_TASKS = 'test: "true"\ntasks: [{ name: a, test: node --test }, { name: b }, { name: c }]\n';
+
+test("actionlint passes the project's workflows, the docs' and init's", async () => {
+  await execa(`${TOOLS}/actionlint`, { cwd: REPOSITORY });
+
+  const polyglot = {
+    'pnpm-lock.yaml': '',
+    '.nvmrc': '22',
+    'go.mod': '',
+    'a_test.go': '',
+    'test_a.py': '',
+    '.python-version': '3.13',
+  };
+  const dir = project({ ...polyglot, 'action.yml': read(REPOSITORY, 'action.yml'), [METADATA.runs.main]: '' });
+  await cli(['init'], { cwd: dir });
+  // As a local action, its inputs and outputs are checked too.
+  const local = [read(dir, WORKFLOW), ONE_STEP, NIGHTLY, MATRIX].map((text) => text.replaceAll(PLACEHOLDER, './'));
+  write(dir, Object.fromEntries(local.map((text, index) => [`.github/workflows/${index}.yml`, text])));
+  await execa(`${TOOLS}/actionlint`, { cwd: dir });
+});
+
+test('the one-step workflow repairs', async (t) => {
+  const lock = JSON.stringify({ lockfileVersion: 3, packages: { '': {} } });
+  const hosted = await hostedProject(t, { [WORKFLOW]: ONE_STEP, 'package-lock.json': lock });
+  const done = await act(hosted, WORKFLOW, { turns: [FIX] });
+  assert.equal(done.code, 0, done.log);
+  assert.deepEqual(verdicts(`${done.artifacts}/agent-run-results`), ['tests fixed']);
+  assert.ok(!done.log.includes(KEY));
+});
+
+for (const [name, prepare] of Object.entries({
+  "init's workflow": ({ dir }) => cli(['init'], { cwd: dir }),
+  'the sharded matrix': ({ dir }) => write(dir, { [WORKFLOW]: MATRIX, 'agent-run.yaml': THREE_TASKS }),
+})) {
+  test(`${name} opens a pull request on the first night, and spends nothing on the second`, async (t) => {
+    const hosted = await hostedProject(t, {});
+    await prepare(hosted);
+    hosted.push({});
+    const store = folder();
+    for (const requests of [1, 0]) {
+      const night = await act(hosted, WORKFLOW, { store, turns: [FIX] });
+      assert.equal(night.code, 0, night.log);
+      assert.deepEqual(
+        [night.requests.length, hosted.github.pulls.length, hosted.github.writes().length],
+        [requests, 1, 1],
+        night.log,
+      );
+    }
+  });
+}
+
+test("the GitLab pipeline's commands shard, merge and remember", async (t) => {
+  const model = await geminiStandIn({ turns: [FIX] });
+  t.after(model.close);
+  const dir = project({ 'agent-run.yaml': THREE_TASKS });
+  const { repair, digest } = parse(GITLAB);
+  const bin = folder();
+  fs.writeFileSync(`${bin}/agent-run`, `#!/bin/sh\nexec node "${REPOSITORY}/dist/agent-run.js" "$@"\n`, {
+    mode: 0o755,
+  });
+  const shared = {
+    PATH: `${bin}:${process.env.PATH}`,
+    HOME: folder(),
+    GEMINI_API_KEY: KEY,
+    GOOGLE_GEMINI_BASE_URL: model.url,
+  };
+  const job = ({ script }, env) =>
+    execa('sh', ['-c', script.at(-1)], { cwd: dir, env: { ...shared, ...env }, extendEnv: false });
+
+  for (let night = 0; night < 2; night++) {
+    fs.rmSync(`${dir}/shards`, { recursive: true, force: true });
+    for (let index = 1; index <= repair.parallel; index++)
+      await job(repair, { CI_NODE_INDEX: index, CI_NODE_TOTAL: repair.parallel });
+    await job(digest);
+    assert.deepEqual(verdicts(`${dir}/agent-run-results`).sort(), ['a fixed', 'b passed', 'c passed']);
+    assert.equal(model.requests.length, 1);
+  }
+});
