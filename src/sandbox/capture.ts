@@ -119,8 +119,8 @@ export class Capture {
   #window = '';
   #offset = 0;
 
-  write(chunk: Buffer): void {
-    this.#window += this.#decoder.write(chunk);
+  write(chunk: Buffer | string): void {
+    this.#window += typeof chunk === 'string' ? chunk : this.#decoder.write(chunk);
     // Once output has overflowed, a small window keeps each string short-lived and cheap to collect.
     if (this.#window.length > (this.#head ? TAIL_CHARS * 1.5 : WINDOW_CHARS)) this.#slide();
   }

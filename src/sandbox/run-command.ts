@@ -1,3 +1,4 @@
+import { StringDecoder } from 'node:string_decoder';
 import { Capture } from './capture.ts';
 import type { Exit, Sandbox, SpawnOptions } from './sandbox.ts';
 
@@ -17,11 +18,15 @@ export async function runCommand(
 ): Promise<CommandResult> {
   const started = performance.now();
   const [stdout, stderr, output] = [new Capture(), new Capture(), new Capture()];
-  const into = (stream: Capture, listener?: (chunk: Buffer) => void) => (chunk: Buffer) => {
-    stream.write(chunk);
-    output.write(chunk);
-    listener?.(chunk);
-  };
+  // Each stream is decoded by itself, so that interleaving cannot split a character.
+  const into =
+    (stream: Capture, listener?: (chunk: Buffer) => void, decoder = new StringDecoder()) =>
+    (chunk: Buffer) => {
+      const text = decoder.write(chunk);
+      stream.write(text);
+      output.write(text);
+      listener?.(chunk);
+    };
   const exit = await sandbox.spawn(command, {
     ...options,
     onStdout: into(stdout, options.onStdout),

@@ -6,7 +6,7 @@ import { collectReports } from './collect.ts';
 import { readDocuments } from './documents.ts';
 import { focusOn, type Focus } from './focus.ts';
 import { installProbes } from './probes/install.ts';
-import { mavenRanNoTests } from './runners/maven.ts';
+import { mavenCrashed, mavenRanNoTests } from './runners/maven.ts';
 import { failing, isRed, type SuiteRun } from './suite-run.ts';
 import { Tally } from './tally.ts';
 
@@ -45,6 +45,10 @@ async function runOnce(sandbox: Sandbox, task: Task, focus?: Focus, signal?: Abo
   tally.focused = Boolean(focus?.['focus.maven']);
   const documents = await collectReports(sandbox, task, tally, { folder, errors: clip(stderr, 6000), signal });
   await readDocuments(documents, Buffer.concat(printed).toString(), tally);
+  if (mavenCrashed(output)) {
+    tally.runners.add('maven');
+    tally.madeUp(['maven'], 'Surefire did not finish', { message: output });
+  }
 
   const expected = tally.runners.size > 0 || task.results.length > 0 || mavenRanNoTests(task.test, output);
   if (expected && tally.tests.length === 0 && (code !== 0 || timedOut) && !tally.focused) {

@@ -15,8 +15,8 @@ type Pairs = Map<TestCase, TestCase>;
 const keyOf = (path: string[]): string => path.join('\0');
 
 /**
- * Says what became of each test. A test that both runs have is given as it is in `after`; one that is gone, and a
- * made-up failure that went away, as it was in `before`.
+ * Says what became of each test. One that both runs have is given as it is in `after`, under its id in `before`.
+ * One that is gone, and a made-up failure that went away, is given as it was.
  */
 export function compareRuns(before: SuiteRun, after: SuiteRun): Comparison {
   const comparison: Comparison = { mended: [], stillFailing: [], broken: [], skipped: [], missing: [] };
@@ -31,8 +31,9 @@ export function compareRuns(before: SuiteRun, after: SuiteRun): Comparison {
   const repeated = new Set(later.filter(({ status }) => status === 'passed').map(({ path }) => keyOf(path)));
 
   for (const was of earlier) {
-    const now = pairs.get(was);
-    if (now) {
+    const partner = pairs.get(was);
+    if (partner) {
+      const now = { ...partner, id: was.id };
       if (now.status === 'failed') comparison[was.status === 'failed' ? 'stillFailing' : 'broken'].push(now);
       else if (now.status === 'skipped' && was.status !== 'skipped') comparison.skipped.push(now);
       else if (was.status === 'failed') comparison.mended.push(now);

@@ -61,6 +61,11 @@ for (const [name, before, after, expected] of [
   test(name, () => assert.equal(summary(run(before), run(after)), expected));
 }
 
+test('an assertion keeps its earlier id when its name changes', () => {
+  const before = run('-t|got4?');
+  assert.equal(compareRuns(before, run('+t|got5?')).mended[0].id, before.tests[0].id);
+});
+
 test('in a focused run only the failures can be missing', () => {
   assert.equal(summary(run('+a ~b -c -d'), run('+c', true)), 'mended:c missing:d');
 });

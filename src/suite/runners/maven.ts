@@ -21,3 +21,8 @@ export function mavenSource(report: string, className: string, stack: string): {
     line: parseInt(stack.split(`(${names.at(-1)}.java:`)[1] ?? ''),
   };
 }
+
+/** A class whose JVM exits leaves no report, and with failures ignored Maven still succeeds. */
+export function mavenCrashed(output: string): boolean {
+  return output.includes('The forked VM terminated without properly saying goodbye');
+}
