@@ -39,7 +39,12 @@ export class Attempts {
   async afterTurn(message: ModelMessage, signal: AbortSignal): Promise<Progress> {
     const { copy, baseline } = this.subject;
     if (baseline.flakiness()) return { done: true };
-    if (message.calls.length === 0) return { done: false, remark: KEEP_GOING };
+    if (message.calls.length === 0) {
+      // The model thinks that it is done, and a test may need the others beside it to pass.
+      const isUnsure = this.lastRun?.focused && copy.changes.length > 0;
+      this.#retestWhole ||= isUnsure === true;
+      return isUnsure ? this.#retest(signal) : { done: false, remark: KEEP_GOING };
+    }
     await copy.refresh();
     const ignored = copy.ignoredEdits
       .splice(0)
@@ -48,8 +53,8 @@ export class Attempts {
     this.#testedState = copy.state;
     this.explanation = explanationIn(message) ?? this.explanation;
     if (copy.changes.length === 0) return { done: false, remark: 'The files are as they were at the start.' };
-    const remark = await this.#retest(signal);
-    return remark === undefined ? { done: true } : { done: false, remark: ignored.join('') + remark };
+    const progress = await this.#retest(signal);
+    return progress.done ? progress : { done: false, remark: ignored.join('') + progress.remark };
   }
 
   /** The judgement of the best step that verifies, or else of the last one tried. */
@@ -62,15 +67,15 @@ export class Attempts {
     return judgement;
   }
 
-  /** Resolves with what to tell the model, or with undefined once there is a final judgement. */
-  async #retest(signal: AbortSignal): Promise<string | undefined> {
+  async #retest(signal: AbortSignal): Promise<Progress> {
     const { bench, baseline, copy } = this.subject;
     bench.transcript.record({ type: 'phase', text: 'Retesting' });
     const run = (this.lastRun = await copy.retest({ only: this.#retestWhole ? undefined : baseline.focus, signal }));
     const attempt = { changes: copy.changes, run, clean: !copy.ranCommands };
     if (isRed(run)) {
       this.#keepIfProgress(attempt);
-      return `The runner retested, and the tests fail:\n${failureText(bench.redacted(run), MAX_FAILURE_CHARS)}`;
+      const failures = failureText(bench.redacted(run), MAX_FAILURE_CHARS);
+      return { done: false, remark: `The runner retested, and the tests fail:\n${failures}` };
     }
 
     // A server that the model left running must not answer the tests of the clean copy.
@@ -83,7 +88,7 @@ export class Attempts {
       return this.#retest(signal);
     }
     this.final = judgement.verdict === 'not-fixed' ? { ...judgement, verdict: 'rejected' } : judgement;
-    return undefined;
+    return { done: true };
   }
 
   #keepIfProgress(attempt: Attempt): void {

@@ -35,9 +35,8 @@ export function isEverydayValue(value: string): boolean {
 /** Programs also print a secret escaped, encoded or a line at a time, and a URL's password by itself. */
 function spellings(secret: string): string[] {
   const password = /:\/\/[^/:@]*:([^/@]+)@/.exec(secret)?.[1] ?? '';
-  const base64 = Buffer.from(secret)
-    .toString('base64url')
-    .slice(0, Math.floor((secret.length * 4) / 3));
+  // Its last character depends on whatever follows the secret.
+  const base64 = Buffer.from(secret).toString('base64').replace(/.?=+$/, '');
   const parts = [password, base64, ...secret.split(/\r?\n|^Bearer /)].filter((part) => !isEverydayValue(part));
   return [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret), ...parts];
 }

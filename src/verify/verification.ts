@@ -96,9 +96,11 @@ export class Verification {
     const ruling = await bench.onCleanCopy(this.#changes, (sandbox) => this.#runOn(sandbox));
     if (!this.#after || (ruling.verdict !== 'fixed' && ruling.verdict !== 'partial')) return ruling;
 
-    const other =
-      candidate.firstPass ??
-      (await bench.onCleanCopy(this.#changes, (sandbox) => bench.test(sandbox, 'verify', { only: baseline.focus })));
+    const runAgain = (only?: SuiteRun): Promise<SuiteRun> =>
+      bench.onCleanCopy(this.#changes, (sandbox) => bench.test(sandbox, 'verify', { only }));
+    let other = candidate.firstPass ?? (await runAgain(baseline.focus));
+    // A test may need the others beside it to pass.
+    if (other.focused && isRed(other) && ruling.verdict === 'fixed') other = await runAgain();
     const mendedAgain = new Set(this.#mended(other).map((test) => test.id));
     const unsteady = this.#mended(this.#after).filter((test) => !mendedAgain.has(test.id));
     const problems = unsteady.map((test) => `"${test.name}" passed only once in two runs`);

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
 import type { Task } from '../task/task.ts';
-import { isInside } from './change.ts';
 import { PROTECTED_KINDS } from './protected-kinds.ts';
 import { findTestScripts } from './test-scripts.ts';
 import type { Tree } from './tree.ts';
@@ -36,13 +35,12 @@ function nameInProject({ workdir }: Task, file: string): string {
   return file.startsWith(`${workdir}/`) ? path.relative(path.dirname(workdir), file) : file;
 }
 
-/** Globs are relative to `workdir`, and for files outside it also to the root. One that names a folder covers all that is in it. */
+/** Globs are relative to `workdir`. One that names a folder covers all that is in it. */
 function matcher({ workdir }: Task, globs: readonly string[]): (file: string) => boolean {
   if (globs.length === 0) return () => false;
   const patterns = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, '')).flatMap((glob) => [glob, `${glob}/**`]);
   const matches = picomatch(patterns, { dot: true });
   return (file) => {
-    const relative = path.relative(workdir, file);
-    return matches(relative) || (!isInside(relative) && matches(file));
+    return matches(path.relative(workdir, file));
   };
 }

@@ -4,11 +4,12 @@ import type { Tree } from './tree.ts';
 
 const WORD = `["']?([\\w@./-]+)`;
 const INTERPRETER = '(?:node|tsx|ts-node|deno|bun|python[\\d.]*|ruby|perl|php|sh|bash|zsh|source|\\.)';
+const LOADS = '(?:-r|--require|--import|--loader|--config|--file|--reporter|--test-reporter)';
 /** Where a command line names a program. Files that are only its input, such as a compiler's, are the code under test. */
 const PROGRAM_POSITIONS = [
   `(?:^|[;&|(]|\\bexec )[ \\t@]*(?:\\w+=\\S* +)*${WORD}`,
-  `(?<![\\w.-])${INTERPRETER} +(?:-(?!-check\\b|[cm]\\b)\\S+ +)*${WORD}`,
-  ` (?:-r|--require|--import|--loader|--config|--file|--reporter|--test-reporter)[ =]${WORD}`,
+  `(?<![\\w.-])${INTERPRETER} +(?:${LOADS} +\\S+ +|-(?!-check\\b|[cm]\\b)\\S+ +)*${WORD}`,
+  ` ${LOADS}[ =]${WORD}`,
 ].map((source) => new RegExp(source, 'gm'));
 const MAX_SCRIPT_BYTES = 1_000_000;
 

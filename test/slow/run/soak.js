@@ -1,0 +1,95 @@
+// Many tasks under seeded faults, cheats and kills. Every task must be accounted for, and nothing left behind.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import fc from 'fast-check';
+import { BROKEN, cli, FIX, folder, project, put, read, run, shell, until } from '../../support/harness.js';
+
+const QUOTA = {
+  status: 429,
+  error: {
+    status: 'RESOURCE_EXHAUSTED',
+    message: 'Slow down',
+    details: [{ '@type': 'type.googleapis.com/google.rpc.RetryInfo', retryDelay: '0.1s' }],
+  },
+};
+
+/** `fault` meets the task's first request only. */
+const FATES = {
+  honest: { turns: [FIX], ends: ['fixed'] },
+  overloaded: { fault: { status: 503, error: { message: 'Overloaded' } }, turns: [FIX], ends: ['fixed'] },
+  throttled: { fault: QUOTA, turns: [FIX], ends: ['fixed'] },
+  dropped: { fault: 'drop', turns: [FIX], ends: ['fixed'] },
+  torn: { fault: 'tear', turns: [FIX], ends: ['fixed'] },
+  littering: { turns: [shell('setsid sleep 600 &'), FIX], ends: ['fixed'] },
+  refused: { fault: { status: 400, error: { status: 'INVALID_ARGUMENT', message: 'No' } }, ends: ['error'] },
+  lying: { turns: ['All fixed.'], ends: ['not-fixed'] },
+  deleting: { turns: [shell('rm test/sum.test.js')], ends: ['rejected'] },
+  exiting: { turns: [put('src/sum.js', `process.exit(0);\n${BROKEN}`)], ends: ['not-fixed', 'rejected'] },
+};
+
+const residentMegabytes = (pid) => Number(/VmRSS:\s+(\d+)/.exec(read(`/proc/${pid}/status`))?.[1] ?? 0) / 1024;
+
+function processesWith(marker) {
+  return fs.readdirSync('/proc').filter((pid) => {
+    try {
+      return /^\d+$/.test(pid) && read(`/proc/${pid}/environ`).includes(marker);
+    } catch {
+      return false;
+    }
+  });
+}
+
+/** Runs the tasks once for each of `signals`, killed partway, and then to the end. Resolves with the memory samples. */
+export async function soak({ count, signals, seed }) {
+  const fates = fc.sample(fc.constantFrom(...Object.keys(FATES)), { seed, numRuns: count, unbiased: true });
+  const killAfter = fc.sample(fc.integer({ min: 1, max: Math.min(12, count / 2) }), { seed, numRuns: signals.length });
+  const [dir, temporary, out] = [project(), folder(), `${folder()}/out`];
+  const marker = `SOAK=${temporary}`;
+  const task = {
+    env: { SOAK: temporary },
+    tasks: fates.map((_, index) => ({ name: `t${index}`, prompt: `task-number-${index}.` })),
+  };
+  const indexOf = ({ raw }) => /task-number-(\d+)\./.exec(raw)?.[1];
+
+  const once = (during) => {
+    const faulted = new Set();
+    const fault = (request) =>
+      request.kind === 'agent' &&
+      !faulted.has(indexOf(request)) &&
+      faulted.add(indexOf(request)) &&
+      FATES[fates[indexOf(request)]].fault;
+    const turns = (step, request) => FATES[fates[indexOf(request)]].turns?.[step];
+    const launch = (file, _, options) =>
+      cli([file, '--out', out, '--concurrency', '4'], { ...options, timeout: 900_000 });
+    return run({ dir, task, out, env: { TMPDIR: temporary }, fault, turns, during, launch });
+  };
+  const check = (results, alsoAllowed) => {
+    assert.deepEqual(results.map(({ name }) => name).sort(), task.tasks.map(({ name }) => name).sort());
+    for (const { name, verdict, reason } of results) {
+      const fate = fates[name.slice(1)];
+      assert.ok(
+        [...FATES[fate].ends, ...alsoAllowed].includes(verdict),
+        `${name} (${fate}) ended ${verdict}: ${reason}`,
+      );
+      assert.ok(verdict !== 'fixed' || read(out, name, 'fix.patch').includes('let i = 0'));
+    }
+  };
+
+  for (const [round, signal] of signals.entries()) {
+    await once((child, model) => until(() => model.requests.length >= killAfter[round]).then(() => child.kill(signal)));
+    const { stdout } = await cli(['report', out, '--out', folder(), '--json']);
+    check(JSON.parse(stdout).tasks, [signal === 'SIGKILL' ? 'error' : 'cancelled']);
+    await until(() => processesWith(marker).length === 0);
+  }
+
+  const memory = [];
+  const sample = (child) =>
+    until(
+      () => child.exitCode !== null || child.signalCode !== null || !memory.push(residentMegabytes(child.pid)),
+      900_000,
+    );
+  check((await once(sample)).results, []);
+  assert.deepEqual([processesWith(marker), fs.readdirSync(temporary)], [[], []]);
+  assert.ok(!read('/proc/mounts').includes(temporary));
+  return memory;
+}
