@@ -34,7 +34,7 @@ export async function findCandidates(
 
   const found = await followImports(starts, isNamed, sources);
   if (![...found.keys()].some((path) => isCode(path) && !isTest(path))) {
-    for (const path of await guess(clues, isNamed, sources)) raise(found, path, isNamed(path) ? 0.6 : 0.4);
+    for (const path of await guess(clues, isNamed, sources)) raise(found, path, isNamed(path) ? 0.6 : 0.3);
   }
   return found;
 }
@@ -95,7 +95,7 @@ async function scriptsOf(command: string, sources: Sources): Promise<string[]> {
 
 /** When nothing leads to any source: files named like the failure, then those that share its names, then the topmost. */
 async function guess(clues: string, isNamed: (path: string) => boolean, sources: Sources): Promise<string[]> {
-  const code = sources.under(sources.workdir).filter((path) => isCode(path) && !isTest(path));
+  const code = sources.codeInWorkdir().filter((path) => !isTest(path));
   if (code.length <= MAX_GUESSES) return code;
   const names = [...identifiersIn(clues)].filter(
     (name) => /[a-z][A-Z]|[a-z]_[a-z]/.test(name) && wordsIn(name).size > 1,

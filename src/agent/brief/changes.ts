@@ -37,7 +37,7 @@ async function changesSince(base: string, since: Changes['since'], sources: Sour
     .filter(({ path, lines }) => lines > 0 && sources.has(path) && !isCredentialFile(path) && !GENERATED.test(path));
   if (changed.length === 0) return undefined;
 
-  const isElsewhere = (path: string): number => Number(!path.startsWith(`${sources.workdir}/`));
+  const isElsewhere = (path: string): number => Number(!sources.isInWorkdir(path));
   const paths = changed
     .filter(({ path, lines }) => lines <= MAX_LINES_PER_FILE && !/["\\\x00-\x1f]/.test(path))
     .map(({ path }) => path)

@@ -3,7 +3,7 @@ import { failing, type SuiteRun, type TestCase } from '../../suite/suite-run.ts'
 import { ancestorsOf, type Block, blockAt } from './blocks.ts';
 import { groupBy, raise } from './maps.ts';
 import { type Place, placesIn } from './mentions.ts';
-import { isCode, isTest } from './paths.ts';
+import { isTest } from './paths.ts';
 import type { Sources } from './sources.ts';
 
 /** What a red run says about where to look. Weights run from 0 to 1. */
@@ -89,9 +89,8 @@ async function filesHolding(tests: TestCase[], sources: Sources): Promise<string
   const parts = tests
     .flatMap(({ name }) => name.split(/ [>›] |::|\n|\[.*|(?<=^\S+)[./#]/))
     .filter((part) => part?.length > 3);
-  const code = sources.under(sources.workdir).filter(isCode);
   // Rust keeps its tests beside the code.
-  const among = code.filter((path) => isTest(path) || path.endsWith('.rs'));
+  const among = sources.codeInWorkdir().filter((path) => isTest(path) || path.endsWith('.rs'));
   const found = await sources.search([...new Set(parts)], among);
   const texts = await Promise.all(found.slice(0, 200).map((path) => sources.text(path)));
   const scores = texts.map((text, index) => ({

@@ -18,7 +18,7 @@ export interface Ranking {
   isSuspect(path: string): boolean;
 }
 
-/** Below this, a changed file counts only if the failure leads to it as well. */
+/** Below this, and outside the workdir, a changed file counts only if the failure leads to it as well. */
 const SUSPECT = 0.55;
 
 /** Scores the code around a failure. Git is slow in a large tree, so its changes are awaited as late as can be. */
@@ -35,7 +35,8 @@ export async function rank(
 
   const changes = await changing;
   const weight = changes ? suspicion(changes) : 0;
-  const isSuspect = (path: string): boolean => nearness.has(path) || (weight >= SUSPECT && !/\.(?:md|rst)$/.test(path));
+  const isSuspect = (path: string): boolean =>
+    nearness.has(path) || (weight >= SUSPECT && sources.isInWorkdir(path) && !/\.(?:md|rst)$/.test(path));
   for (const [path, hunks] of changes?.diffs ?? []) {
     if (!isSuspect(path) || !isCode(path)) continue;
     // Two signs that agree are worth more than either.

@@ -2,8 +2,7 @@ import { posix } from 'node:path';
 import { isCredentialFile } from '../../workspace/credentials.ts';
 import type { Tree } from '../../workspace/tree.ts';
 import { type Block, blocksOf } from './blocks.ts';
-import { groupBy } from './maps.ts';
-import { stemOf } from './paths.ts';
+import { isCode, stemOf } from './paths.ts';
 
 const MAX_FILE_BYTES = 1_000_000;
 /** Up to this many files are searched by reading them, which is quicker than starting git. */
@@ -12,10 +11,12 @@ const MAX_FILES_TO_READ = 200;
 /** The files that a brief may show. Every read goes through here, so no hidden file gets in. */
 export class Sources {
   readonly #paths: Set<string>;
+  /** Each path, between `\0/` and `\0`. */
+  readonly #listing: string;
   readonly #texts = new Map<string, Promise<string | undefined>>();
   readonly #blocks = new Map<string, Block[]>();
-  #byStem: Map<string, string[]> | undefined;
-  #byFolder: Map<string, string[]> | undefined;
+  readonly #lookups = new Map<string, string[]>();
+  #code: string[] | undefined;
 
   constructor(
     readonly tree: Tree,
@@ -23,30 +24,45 @@ export class Sources {
     readonly workdir: string,
   ) {
     this.#paths = new Set(paths);
+    this.#listing = `\0/${paths.join('\0/')}\0`;
   }
 
   has(path: string): boolean {
     return this.#paths.has(path);
   }
 
-  withStem(stem: string): readonly string[] {
-    this.#byStem ??= groupBy(this.paths, stemOf);
-    return this.#byStem.get(stem) ?? [];
+  withStem(stem: string): string[] {
+    return this.#containing(`/${stem}.`).filter((path) => stemOf(path) === stem);
   }
 
-  inFolder(folder: string): readonly string[] {
-    this.#byFolder ??= groupBy(this.paths, posix.dirname);
-    return this.#byFolder.get(folder) ?? [];
+  inFolder(folder: string): string[] {
+    return this.#containing(folder === '.' ? '\0/' : `\0/${folder}/`).filter((path) => posix.dirname(path) === folder);
   }
 
   /** Files whose path ends with these whole segments. */
-  endingWith(tail: string): string[] {
-    return this.withStem(stemOf(tail)).filter((path) => path === tail || path.endsWith(`/${tail}`));
+  endingWith(tail: string): readonly string[] {
+    return this.#containing(`/${tail}\0`);
   }
 
-  under(folder: string): readonly string[] {
-    const prefix = `${folder}/`;
-    return folder === '.' ? this.paths : this.paths.filter((path) => path.startsWith(prefix));
+  /** A brief asks for few names, so scanning one long string beats indexing every path. */
+  #containing(part: string): readonly string[] {
+    let found = this.#lookups.get(part);
+    if (found) return found;
+    this.#lookups.set(part, (found = []));
+    for (let at = this.#listing.indexOf(part); at >= 0;) {
+      const end = this.#listing.indexOf('\0', at + 1);
+      found.push(this.#listing.slice(this.#listing.lastIndexOf('\0', at) + 2, end));
+      at = this.#listing.indexOf(part, end);
+    }
+    return found;
+  }
+
+  isInWorkdir(path: string): boolean {
+    return this.workdir === '.' || path.startsWith(`${this.workdir}/`);
+  }
+
+  codeInWorkdir(): readonly string[] {
+    return (this.#code ??= this.paths.filter((path) => this.isInWorkdir(path) && isCode(path)));
   }
 
   /** Empty for a file that is missing, binary, huge or a credential. */

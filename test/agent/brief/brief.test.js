@@ -144,6 +144,15 @@ test('shows what changed since the tests last passed, else what is uncommitted, 
   assert.match(await briefOf(dir, { tests }), /# Changes in the last commit\n## src\/sum\.js/);
 });
 
+test('leaves out changes outside the workdir that the failure does not lead to', async () => {
+  const dir = folder({ 'app/src/sum.js': SUM, 'app/test/adding.test.js': TEST, 'tool.js': 'let a = 1;\n' });
+  commit(dir);
+  write(dir, { 'tool.js': 'let a = 2;\n' });
+  const brief = await briefOf(dir, { tests: [failed('adds every item')], task: { workdir: 'app' } });
+  assert.deepEqual(shownIn(brief), ['src/sum.js', 'test/adding.test.js']);
+  assert.doesNotMatch(brief, /tool\.js/);
+});
+
 test('finds a test by its name alone, among few files or many', async () => {
   for (const count of [3, 250]) {
     const others = many(count, (n) => [`test/a${n}.test.js`, `test('case ${n}', () => {});\n`]);

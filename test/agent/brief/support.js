@@ -25,7 +25,14 @@ export function commit(cwd) {
   return execFileSync('sh', ['-c', `${script} && git rev-parse HEAD`], { cwd, encoding: 'utf8' }).trim();
 }
 
-export const failed = (name, more) => ({ id: name, name, status: 'failed', message: 'expected 1, got 2', ...more });
+export const failed = (name, more) => ({
+  id: name,
+  name,
+  path: name.split(' > '),
+  status: 'failed',
+  message: 'expected 1, got 2',
+  ...more,
+});
 
 export async function briefOf(dir, { tests, output = '', task: fields, hide = [], ...input } = {}) {
   const { env } = process;
