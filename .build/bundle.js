@@ -2,6 +2,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { licencesOf } from './licences.js';
+import { lodashPlugin } from './lodash.js';
 import { pagePlugin } from './page.js';
 
 rmSync('dist', { recursive: true, force: true });
@@ -20,7 +21,8 @@ const { metafile } = await build({
   banner: {
     js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
   },
-  plugins: [pagePlugin],
+  alias: { 'junit-report-builder': 'junit-report-builder/dist/index.es.js' },
+  plugins: [pagePlugin, lodashPlugin],
   logLevel: 'warning',
 });
 writeFileSync('dist/LICENSES.txt', licencesOf(metafile));

@@ -26,6 +26,7 @@ export async function runAgent(subject: Case, attempts: Attempts, signal: AbortS
     sandboxFacts: bench.sandboxes.facts,
     classifier: meter.wrap(models(task.classifier)),
     protection: subject.protection.reason,
+    isLiftable: subject.protection.isLiftable,
     person,
     signal,
   });

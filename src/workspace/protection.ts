@@ -10,6 +10,8 @@ export interface Protection {
   reason(file: string): string | undefined;
   /** The task file allows changes, even to tests inside the file. */
   isEditable(file: string): boolean;
+  /** Listing the file under `editable` would allow changes. */
+  isLiftable(file: string): boolean;
 }
 
 /** `testFiles` are the files in which the runner found tests. */
@@ -18,7 +20,7 @@ export async function createProtection(task: Task, tree: Tree, testFiles: Readon
   const isListed = matcher(task, task.protect);
   const isEditable = matcher(task, task.editable);
   const reason = (file: string): string | undefined => {
-    if (file.toLowerCase().split('/').includes('.git')) return "git's own data";
+    if (isGitData(file)) return "git's own data";
     if (tree.isHidden(file)) return 'hidden from the sandbox';
     if (isEditable(file)) return undefined;
     if (isListed(file)) return 'listed under protect';
@@ -27,7 +29,11 @@ export async function createProtection(task: Task, tree: Tree, testFiles: Readon
     const name = nameInProject(task, file);
     return Object.keys(PROTECTED_KINDS).find((kind) => PROTECTED_KINDS[kind]?.some((pattern) => pattern.test(name)));
   };
-  return { reason, isEditable };
+  return { reason, isEditable, isLiftable: (file) => !isGitData(file) && !tree.isHidden(file) };
+}
+
+function isGitData(file: string): boolean {
+  return file.toLowerCase().split('/').includes('.git');
 }
 
 /** A project that lives in `fixtures/app` is not test data for that; but a `workdir` of `tests` holds tests. */

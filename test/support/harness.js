@@ -86,9 +86,12 @@ export const BASE_ENV = {
 };
 
 /** `during` gets the child process. */
-export async function cli(args, { cwd = scratch, env, script = BIN, during, timeout = 180_000 } = {}) {
+export async function cli(
+  args,
+  { cwd = scratch, env, node = process.execPath, script = BIN, during, timeout = 180_000 } = {},
+) {
   const started = Date.now();
-  const child = spawn(process.execPath, [script, ...args], {
+  const child = spawn(node, [script, ...args], {
     cwd,
     env: { ...BASE_ENV, ...env },
     timeout,
