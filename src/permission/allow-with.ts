@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Task } from '../task/task.ts';
 import { SHELL_TOOL, TOOL_NAMES } from '../task/tool-names.ts';
 
@@ -10,4 +11,10 @@ export function allowWith({ permissions, tools: { core } }: Task, rules: string[
   const hasShell = core?.some((rule) => rule.startsWith(SHELL_TOOL));
   if (core && (rules.some(isTool) || !hasShell)) return `tools: { core: ${flowList([...core, ...rules])} }`;
   return `permissions: { allow: ${flowList([...permissions.allow, ...rules])} }`;
+}
+
+/** The line that takes `files`, which are relative to the root, out of protection. */
+export function editableWith({ workdir, editable }: Task, files: string[]): string {
+  const globs = files.map((file) => path.relative(workdir, file).replace(/[\\*?[\]{}()!+@|]/g, '\\$&'));
+  return `editable: ${flowList([...editable, ...globs])}`;
 }

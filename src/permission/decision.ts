@@ -1,7 +1,7 @@
 import type { Task } from '../task/task.ts';
 import type { Effect } from '../tools/tool.ts';
 import type { Decision } from '../transcript/format.ts';
-import { allowWith } from './allow-with.ts';
+import { allowWith, editableWith } from './allow-with.ts';
 import type { PendingCall } from './person.ts';
 import type { Ruling } from './ruling.ts';
 
@@ -9,8 +9,11 @@ import type { Ruling } from './ruling.ts';
 export function toDecision(
   task: Task,
   effect: Effect,
-  { decision, stage, reason, classifier, rules }: Ruling,
+  ruling: Ruling,
+  isLiftable: (path: string) => boolean,
 ): Decision {
+  const { decision, stage, reason, classifier, rules, locked } = ruling;
+  const cure = locked?.every(isLiftable) ? editableWith(task, locked) : rules && allowWith(task, rules);
   const needsPerson = decision === 'ask' && stage === 'person';
   return {
     tool: effect.tool,
@@ -21,7 +24,7 @@ export function toDecision(
       ? `${reason} Mode ${task.permissions.mode} leaves that to a person, and nobody is there.`
       : reason,
     ...(classifier && { classifier }),
-    ...(decision !== 'allow' && rules && { allowWith: allowWith(task, rules) }),
+    ...(decision !== 'allow' && cure && { allowWith: cure }),
   };
 }
 

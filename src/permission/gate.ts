@@ -18,6 +18,8 @@ export interface GateOptions {
   classifier: Model;
   /** Why a path, relative to the root, may not be changed. */
   protection(path: string): string | undefined;
+  /** Whether `editable` could take a protected path out of protection. */
+  isLiftable?(path: string): boolean;
   person?: Person;
   signal: AbortSignal;
 }
@@ -41,7 +43,8 @@ interface Judged {
   ruling: Ruling;
 }
 
-export function createGate({ task, root, sandboxFacts, classifier, protection, person, signal }: GateOptions): Gate {
+export function createGate(options: GateOptions): Gate {
+  const { task, root, sandboxFacts, classifier, protection, isLiftable = () => false, person, signal } = options;
   const policy = policyOf(task, root, protection);
   const classify = createClassifier(classifier, task, sandboxFacts, signal);
 
@@ -77,7 +80,7 @@ export function createGate({ task, root, sandboxFacts, classifier, protection, p
       }
       await Promise.all(classifying);
       await askPerson(turn.filter(({ ruling }) => ruling.decision === 'ask'));
-      return turn.map(({ effect, ruling }) => toDecision(task, effect, ruling));
+      return turn.map(({ effect, ruling }) => toDecision(task, effect, ruling, isLiftable));
     },
   };
 }

@@ -12,9 +12,9 @@ const loadBash = (): NonNullable<typeof bash> => (bash ??= import('./bash/judge-
 
 /** Guards, deny rules, allow rules, the mode: the first answer wins. */
 export async function applyRules(effect: Effect, policy: Policy): Promise<Ruling> {
+  if (effect.kind === 'shell') return ruleOnCommand(effect.command, effect.directory, policy);
   const refused = (await guard(effect, policy)) ?? refuseTool(effect.tool, policy);
   if (refused) return refused;
-  if (effect.kind === 'shell') return ruleOnCommand(effect.command, effect.directory, policy);
   const rule = policy.allow.find((rule) => !rule.words && concerns(rule, effect.tool));
   if (rule) return { decision: 'allow', stage: 'allow-rule', reason: `The allow rule "${rule.text}" covers it.` };
   const open: Ruling = {
@@ -46,6 +46,8 @@ function refuseTool(tool: string, { deny, core }: Policy): Ruling | undefined {
 async function ruleOnCommand(command: string, directory: string, policy: Policy): Promise<Ruling> {
   const { judgeLine } = await loadBash();
   const ruling = judgeLine(command, directory, policy);
+  const unavailable = ruling.decision !== 'deny' && refuseTool(SHELL_TOOL, policy);
+  if (unavailable) return unavailable;
   const settle = <Some extends Ruling>(open: Some): Some => {
     if (open.decision !== 'ask') return open;
     // With tools.core, the commands that rules name are the only ones there are.
@@ -68,22 +70,19 @@ function applyMode(open: Ruling, tool: string, { mode }: Policy): Ruling {
   return { ...open, stage: judge };
 }
 
-async function guard(effect: Effect, policy: Policy): Promise<Ruling | undefined> {
-  if (effect.kind === 'shell') return undefined;
-  if (effect.kind === 'other') {
-    const { input } = effect.args;
-    return effect.tool === 'send_background_input' && typeof input === 'string'
-      ? (await loadBash()).judgeInput(input, policy)
-      : undefined;
-  }
-  const reason = effect.paths.map((file) => guardFile(file, effect.kind !== 'read', policy)).find(Boolean);
-  return reason ? { decision: 'deny', stage: 'guard', reason } : undefined;
+async function guard(effect: Exclude<Effect, { kind: 'shell' }>, policy: Policy): Promise<Ruling | undefined> {
+  if (effect.kind !== 'other') return guardFiles(effect.paths, effect.kind !== 'read', policy);
+  const { input } = effect.args;
+  if (effect.tool !== 'send_background_input' || typeof input !== 'string') return undefined;
+  return (await loadBash()).judgeInput(input, policy);
 }
 
-function guardFile(given: string, changes: boolean, { root, isSecret, protection }: Policy): string | undefined {
-  const file = path.resolve(root, given);
-  if (!isInside(place(root, file))) return `${given} is outside the workspace.`;
-  if (isSecret(file)) return `${given} is a credential file.`;
-  const why = changes && protection(path.relative(root, file));
-  return why ? `${given} is protected: ${why.replace(/\.$/, '')}.` : undefined;
+function guardFiles(paths: string[], changes: boolean, { root, isSecret, protection }: Policy): Ruling | undefined {
+  const deny = (reason: string): Ruling => ({ decision: 'deny', stage: 'guard', reason });
+  const outside = paths.find((file) => !isInside(place(root, path.resolve(root, file))));
+  if (outside) return deny(`${outside} is outside the workspace.`);
+  const secret = paths.find((file) => isSecret(path.resolve(root, file)));
+  if (secret) return deny(`${secret} is a credential file.`);
+  const locked = changes ? paths.filter((file) => protection(file)) : [];
+  return locked[0] ? { ...deny(`${locked[0]} is protected (${protection(locked[0])}).`), locked } : undefined;
 }

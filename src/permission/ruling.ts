@@ -9,6 +9,8 @@ export interface Ruling {
   classifier?: Decision['classifier'];
   /** The allow rules that would together allow it, where some would. */
   rules?: string[];
+  /** The protected paths that it would change. */
+  locked?: string[];
   /** For a shell command, each command in it. */
   parts?: PartRuling[];
 }

@@ -35,6 +35,16 @@ const OTHER_WORDS = new Map(
   }),
 );
 
+/** The sections of keys that are often written at the top. */
+const SECTIONS = new Map(
+  Object.entries({
+    permissions: 'mode allow deny',
+    tools: 'core exclude enable',
+    limits: 'turns time timeout tokens cost',
+    sandbox: 'image',
+  }).flatMap(([section, keys]) => keys.split(' ').map((key) => [key, section])),
+);
+
 export function check<Value>(schema: z.ZodType<Value>, data: unknown): { value?: Value; problems: Problem[] } {
   const result = schema.safeParse(data, { error: messageFor });
   return { value: result.data, problems: result.error?.issues.flatMap(describeIssue) ?? [] };
@@ -50,13 +60,14 @@ function describeIssue(issue: z.core.$ZodIssue): Problem[] {
   if (issue.code === 'invalid_key') return issue.issues.map((inner) => ({ path, message: inner.message }));
   if (issue.code !== 'unrecognized_keys') return [{ path, message }];
   const valid = path.at(-1) === 'sandbox' ? ['image'] : message.split(' ');
-  return issue.keys.map((key) => {
-    const meant = valid.find((name) => name === OTHER_WORDS.get(key)) ?? nearest(key, valid, Math.ceil(key.length / 2));
-    const hint = meant
-      ? `Did you mean "${meant}"?`
-      : `The nearest is "${nearest(key, valid)}", of ${valid.join(', ')}.`;
-    return { path: [...path, key], message: `is not a known key. ${hint}` };
-  });
+  return issue.keys.map((key) => ({ path: [...path, key], message: `is not a known key. ${suggestKey(key, valid)}` }));
+}
+
+function suggestKey(key: string, valid: string[]): string {
+  const section = valid.find((name) => name === SECTIONS.get(key));
+  if (section) return `Did you mean "${OTHER_WORDS.get(key) ?? key}" under "${section}"?`;
+  const meant = valid.find((name) => name === OTHER_WORDS.get(key)) ?? nearest(key, valid, Math.ceil(key.length / 2));
+  return meant ? `Did you mean "${meant}"?` : `The nearest is "${nearest(key, valid)}", of ${valid.join(', ')}.`;
 }
 
 function messageFor(issue: z.core.$ZodRawIssue): string | undefined {

@@ -22,7 +22,7 @@ export function parseToolRule(text: string): Rule {
   const [, tool = text, prefix] = WITH_ARGUMENT.exec(text) ?? [];
   if (!isTool(tool)) {
     if (tool.startsWith('mcp_')) throw new UsageError('must be mcp__<server>__<tool> or mcp__<server>__*');
-    const meant = nearest(tool, TOOL_NAMES, 4);
+    const meant = nearest(tool, TOOL_NAMES, Math.floor(tool.length / 3));
     const hint = meant ? `Did you mean "${meant}"?` : `A command is written ${SHELL_TOOL}(git status).`;
     throw new UsageError(`names no tool. ${hint}`);
   }
@@ -42,7 +42,7 @@ export function parseRule(text: string): Rule {
 /** The rule that covers commands which start with `words`. */
 export function ruleFor(words: readonly string[]): string {
   const text = words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : quoted(word))).join(' ');
-  return /^\w+$/.test(text) && (isTool(text) || text.includes('_')) ? `${SHELL_TOOL}(${text})` : text;
+  return isTool(text) || /^\w*_\S*$/.test(text) ? `${SHELL_TOOL}(${text})` : text;
 }
 
 const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;

@@ -2,30 +2,15 @@ import { parse, type AndOr, type Command, type Redirection, type SyntaxNode } fr
 import { absolute, SOMEWHERE } from '../paths.ts';
 import { literal, programOf, textsOf, unknown, type Line, type Part, type Word } from './line.ts';
 import { checkSize, MAX_DEPTH, MAX_PARTS, TOO_DEEP } from './size.ts';
+import { childrenOf, syntaxError, unplainSyntax } from './syntax.ts';
 import { expand } from './words.ts';
 import { innerCommands, type Inner } from './wrappers.ts';
 
 const MAX_DIRECTORIES = 16;
 
-/** Every field of unbash's tree that can hold a node, so that no command is missed wherever it hides. */
-const CHILDREN = `name word wordlist pattern initialize test update clause then elif else items body commands command
-  expression left right operand operands consequent alternate index operation replacement offset length value elements
-  target parts script`.split(/\s+/);
-
-/** Syntax whose effect is more than that of the commands in it. */
-const DOUBTS: Partial<Record<SyntaxNode['type'], string>> = {
-  For: 'a loop',
-  ArithmeticFor: 'a loop',
-  While: 'a loop',
-  Select: 'a loop',
-  Case: 'a case statement',
-  Function: 'a function',
-  Coproc: 'a coprocess',
-  TestCommand: 'a [[ test ]]',
-  ArithmeticCommand: 'arithmetic',
-};
-
 interface Context {
+  /** The text that the positions of nodes refer to. */
+  source: string;
   depth: number;
   /** Commands whose output is the standard input here. */
   piped: Part[];
@@ -35,7 +20,7 @@ interface Context {
 export function parseLine(source: string, directory: string): Line {
   const reader = new LineReader(directory);
   try {
-    reader.script(source, { depth: 0, piped: [] });
+    reader.script(source, { source, depth: 0, piped: [] });
   } catch (error) {
     reader.line.error = error instanceof RangeError ? TOO_DEEP : (error as Error).message;
   }
@@ -54,19 +39,23 @@ class LineReader {
 
   script(source: string, context: Context): void {
     checkSize(source, (this.charactersRead += source.length));
-    this.visit(parse(source), context);
+    this.visit(parse(source), { ...context, source });
   }
 
   /** Returns the parts that it found under `node`. */
   private visit(node: SyntaxNode, outer: Context): Part[] {
     if (outer.depth > MAX_DEPTH) throw new Error(TOO_DEEP);
-    const context = { ...outer, depth: outer.depth + 1 };
+    const context = {
+      ...outer,
+      depth: outer.depth + 1,
+      source: (node.type === 'Script' && node.source) || outer.source,
+    };
     const first = this.line.parts.length;
     const before = this.here;
-    const doubt = node.type === 'Statement' && node.background ? 'a background job' : DOUBTS[node.type];
+    const doubt = unplainSyntax(node);
     if (doubt) this.line.doubt ??= `the line has ${doubt}`;
-    if (node.type === 'Script' && node.errors?.[0])
-      this.line.error ??= `it is not valid bash: ${node.errors[0].message}`;
+    const error = syntaxError(node, context.source);
+    if (error) this.line.error ??= `it is not valid bash: ${error}`;
 
     if (node.type === 'Command') this.command(node, context);
     else if (node.type === 'AndOr') this.chain(node, context);
@@ -78,8 +67,7 @@ class LineReader {
       this.visit(node.command, { ...context, piped: part.piped });
       this.add(part);
     } else {
-      const children = CHILDREN.flatMap((key) => (node as unknown as Record<string, unknown>)[key]);
-      for (const child of children) if (child && typeof child === 'object') this.visit(child as SyntaxNode, context);
+      for (const child of childrenOf(node)) this.visit(child, context);
     }
     if (node.type === 'Subshell' || node.type === 'CommandExpansion') this.here = before;
     return this.line.parts.slice(first);
@@ -113,7 +101,6 @@ class LineReader {
     const part: Part = { words: [], lead: [], reads: [], writes: [], directories: this.here, piped, substituted: [] };
     let input: Word | undefined;
     for (const redirect of redirects) {
-      if (redirect.descriptor?.type === 'FileDescriptorVariable') this.line.doubt ??= 'a redirection sets a variable';
       if (redirect.type === 'HereDoc') {
         const { text, parts = [] } = redirect.body;
         input = parts.some(({ type }) => type !== 'Literal') ? unknown(text) : literal(text);
@@ -124,14 +111,14 @@ class LineReader {
       else if (redirect.operator.endsWith('&') && /^(\d+-?|-)$/.test(targets[0]?.text ?? '')) continue;
       else (redirect.operator.includes('>') ? part.writes : part.reads).push(...targets);
     }
-    if (input?.kind === 'unknown') this.line.doubt ??= 'the line has a here-document with expansions';
+    if (input?.kind === 'unknown') this.line.doubt ??= 'the line has input with expansions in it';
     return { part, input };
   }
 
   /** Adds a command, and those that it starts in turn. */
   private run(part: Part, input: Word | undefined, outer: Context): void {
     if (outer.depth > MAX_DEPTH) throw new Error(TOO_DEEP);
-    const context = { depth: outer.depth + 4, piped: part.piped };
+    const context = { ...outer, depth: outer.depth + 4, piped: part.piped };
     const inners = innerCommands(part.words);
     this.add(inners[0]?.wrapping === 'transparent' ? { ...part, incidental: true } : part);
     if (['cd', 'pushd', 'popd'].includes(programOf(part.words)))
