@@ -41,7 +41,7 @@ export function parseRule(text: string): Rule {
 
 /** The rule that covers commands which start with `words`. */
 export function ruleFor(words: readonly string[]): string {
-  const text = words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : quoted(word))).join(' ');
+  const text = words.map((word) => (/^[\w@%+=:./-]+$/.test(word) ? word : quoted(word))).join(' ');
   return isTool(text) || /^\w*_\S*$/.test(text) ? `${SHELL_TOOL}(${text})` : text;
 }
 
@@ -54,6 +54,9 @@ function splitWords(prefix: string): string[] {
   const words = [''];
   let read = 0;
   for (const [piece, space, single, double, escaped, bare] of text.matchAll(PIECE)) {
+    if (space?.includes('\n') || (bare?.endsWith(',') && text[read + piece.length] === ' ')) {
+      throw new UsageError('holds several rules. Write a list: [curl, wget]');
+    }
     if (space) words.push('');
     else words[words.length - 1] += single ?? double ?? escaped ?? bare ?? '';
     read += piece.length;

@@ -3,11 +3,13 @@ import { checkName } from './name.ts';
 import { parseRule, parseToolRule } from './rule.ts';
 import { PERMISSION_MODES } from './task.ts';
 import { TOOL_NAMES } from './tool-names.ts';
-import { boolean, choice, duration, list, number, parsedBy, scalar, section, text } from './values.ts';
+import { boolean, choice, command, duration, glob, list, number, parsedBy, scalar, section, text } from './values.ts';
 
 const MAX_TASKS = 1000;
 
 const texts = list(text);
+const commands = list(command);
+const globs = list(glob);
 const count = number(z.int().positive());
 const model = text.regex(/^(?!openai\/$)\S*$/, 'must be a model id, such as gemini-4-hydrogen or openai/<id>');
 const variable = z.string().regex(/^[A-Za-z_]\w*$/, "must be a variable's name, such as DATABASE_URL");
@@ -18,7 +20,7 @@ const url = z.url({ protocol: /^https?$/, error: 'must be an http or https addre
 
 const service = z.preprocess(
   (value) => (typeof value === 'string' ? { run: value } : value),
-  section({ run: text, ready: text }).refine(({ run }) => run, 'needs "run", the command that starts it'),
+  section({ run: command, ready: command }).refine(({ run }) => run, 'needs "run", the command that starts it'),
 );
 
 const mcpServer = section({
@@ -36,7 +38,7 @@ const mcpServer = section({
   description: z.string(),
   trust: boolean.describe('Has no effect: only an allow rule approves an MCP tool.'),
 }).refine(
-  ({ command, url, httpUrl }) => [command, url, httpUrl].filter(Boolean).length === 1,
+  (server) => [server.command, server.url, server.httpUrl].filter(Boolean).length === 1,
   'needs exactly one of "command", "url" and "httpUrl"',
 );
 
@@ -59,14 +61,14 @@ const fields = {
   workdir: scalar
     .pipe(text)
     .describe('Where commands run: relative to the git root that holds this file, or absolute.'),
-  test: text.describe('The command that runs the tests.'),
+  test: command.describe('The command that runs the tests.'),
   prompt: z.string().describe('For the model. A line that starts with ! is run first, and its output shown.'),
-  setup: texts.describe('Commands run once, with network, on the unpatched code.'),
+  setup: commands.describe('Commands run once, with network, on the unpatched code.'),
   services: list(service).describe('Background processes that are up for every test run.'),
-  verify: texts.describe('Further commands that a fix must pass. The model never sees them.'),
-  results: texts.describe('JUnit files that the tests write, for a runner that is not recognised.'),
-  protect: texts.describe('Globs that are read-only for the model, beside tests and runner configuration.'),
-  editable: texts.describe('Globs taken out of protection.'),
+  verify: commands.describe('Further commands that a fix must pass. The model never sees them.'),
+  results: globs.describe('JUnit files that the tests write, for a runner that is not recognised.'),
+  protect: globs.describe('Globs that are read-only for the model, beside tests and runner configuration.'),
+  editable: globs.describe('Globs taken out of protection.'),
   model: model.describe('A Gemini model, or openai/<id> served at OPENAI_BASE_URL.'),
   classifier: model.describe('The model that judges commands and reviews patches.'),
   review: choice(['auto', 'always', 'never']).describe('When the classifier model reads the patch.'),
@@ -90,7 +92,7 @@ const fields = {
   network: boolean.describe("True shares the host's network."),
   ports: list(number(z.int().min(1).max(65535))).describe('Host loopback ports that are reachable without network.'),
   env: variables,
-  passFiles: texts.describe('Untracked .env and credential files that are let in.'),
+  passFiles: globs.describe('Untracked .env and credential files that are let in.'),
   passEnv: list(variable).describe('Host variables that are let in. Their values are redacted from every output.'),
   limits: section({
     turns: count,
@@ -110,7 +112,7 @@ export const taskFileSchema = section({
     .describe('Several tasks, with the keys above as their defaults.'),
 });
 
-export const flagsSchema = section({ test: text, model, permissionMode: choice(PERMISSION_MODES), sandbox });
+export const flagsSchema = section({ test: command, model, permissionMode: choice(PERMISSION_MODES), sandbox });
 
 export type TaskFields = z.output<typeof taskSchema>;
 export type TaskFlags = z.output<typeof flagsSchema>;

@@ -39,6 +39,9 @@ export function readTaskFile(file: string): string {
 function suggest(input: string, target: string): string {
   const folder = path.dirname(target);
   const names = fs.existsSync(folder) && fs.statSync(folder).isDirectory() ? fs.readdirSync(folder) : [];
-  const meant = nearest(path.basename(target), names.filter(isTaskFile), 5);
+  const stem = (name: string): string => name.replace(/\.(ya?ml|json)$/i, '');
+  const files = names.filter(isTaskFile);
+  const near = nearest(stem(path.basename(target)), files.map(stem), 2);
+  const meant = files.find((name) => stem(name) === near);
   return meant ? `. Did you mean ${path.join(path.dirname(input), meant)}?` : '';
 }

@@ -18,6 +18,16 @@ const fromString = <Schema extends z.ZodType>(
 
 export const text = z.string().trim().min(1, 'must not be empty');
 
+/** These characters come with text that was copied from a page, and bash takes them for letters. */
+export const command = text
+  .regex(/^[^\u00a0\u200b]*$/, 'holds a no-break or zero-width space. Type the command again')
+  .regex(/^(?![“”‘’])/, 'starts with a typographic quote. Use straight quotes, or none');
+
+/** A glob that is mistyped in these ways would silently match nothing. */
+export const glob = text
+  .regex(/^(?![^]*(, |\n))/, 'holds several globs. Write a list: [a, b]')
+  .regex(/^(?![^]*\\\w)/, 'must separate folders with /');
+
 /** Text that YAML may have taken for a number, a boolean or nothing. */
 export const scalar = z.preprocess(
   (value) => (value && typeof value === 'object' ? value : String(value ?? '')),
@@ -28,7 +38,7 @@ export const boolean = fromString((typed) => SWITCHES.get(typed.toLowerCase()) ?
 
 export const number = (schema: z.ZodNumber): z.ZodPreprocess<z.ZodNumber> =>
   fromString(
-    (typed) => (/^\d+(_\d{3})*(\.\d+)?(e\d+)?$/.test(typed) ? Number(typed.replaceAll('_', '')) : typed),
+    (typed) => (/^\d+(_\d{3})*(\.\d+)?(e[+-]?\d+)?$/i.test(typed) ? Number(typed.replaceAll('_', '')) : typed),
     schema,
   );
 

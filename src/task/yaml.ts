@@ -1,5 +1,5 @@
 import { Composer, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser, visit } from 'yaml';
-import type { Document, Node, YAMLError } from 'yaml';
+import type { Document, Node, Scalar, YAMLError } from 'yaml';
 import { messageOf } from './errors.ts';
 import type { KeyPath } from './problem.ts';
 
@@ -8,6 +8,14 @@ const MAX_TOKENS = 150_000;
 const MAX_ALIASES = 5000;
 const MAX_EXPANDED = 8_000_000;
 const PLAIN_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|seq|map)$/;
+
+/** Causes for which the parser's own messages point elsewhere. */
+const STRAYS: [RegExp, string][] = [
+  [/^```/m, 'a Markdown fence is not part of the file'],
+  [/^ *\t(?![\s"\]{}])/m, 'indent with spaces, not tabs'],
+  [/(^ *|[:-])\u00a0/m, 'a no-break space stands where a plain one is needed'],
+  [/^ *\/[/*]/m, 'a comment starts with #'],
+];
 
 export interface ParsedYaml {
   /** Undefined when the text cannot be read as its author meant it. */
@@ -30,6 +38,8 @@ export function parseYaml(text: string): ParsedYaml {
 
   const second = more.find(({ contents }) => !isScalar(contents) || contents.value !== null);
   if (second) report(second.range?.[0] ?? 0, 'a second YAML document starts here. List several tasks under "tasks"');
+  const stray = document.errors.length > 0 ? STRAYS.find(([pattern]) => pattern.test(text)) : undefined;
+  if (stray) report(text.search(stray[0]), `bad YAML: ${stray[1]}`);
   for (const error of document.errors) report(error.pos[0], explain(error));
   const duplicates = inspect(document, text, report);
   if (errors.length > duplicates) return { errors, lineOf };
@@ -87,12 +97,27 @@ function inspect(document: Document, text: string, report: Report): number {
     } else if (isScalar(node)) {
       // 1.10 and 007 stay as typed, for where text is wanted. The schema reads numbers from text too.
       if (/number|boolean/.test(typeof node.value) && String(node.value) !== node.source) node.value = node.source;
+      if (foldsPromptLine(node, text))
+        report(offset, 'YAML joins a ! line here to the lines around it. Start the text with |');
       if (String(node.value).includes('\0')) report(offset, 'holds a NUL character');
     } else if (!isSeq(node) && !anchors.has(node.source)) {
       report(offset, `YAML takes *${node.source} as an alias, and there is no such anchor. Put a glob in quotes`);
     }
   });
   return duplicates;
+}
+
+/** In `>` and in plain text of several lines, a command would take prose for its arguments, or never be run. */
+function foldsPromptLine({ type, range, value }: Scalar, text: string): boolean {
+  if ((type !== 'BLOCK_FOLDED' && type !== 'PLAIN') || !range) return false;
+  const written = text.slice(range[0], range[1]).match(/^ *![a-z./].*/gm);
+  if (!written) return false;
+  const lines = new Set(
+    String(value)
+      .split('\n')
+      .map((line) => line.trim()),
+  );
+  return written.some((line) => !lines.has(line.trim()));
 }
 
 function checkExpansion(data: unknown): void {

@@ -103,11 +103,11 @@ test('a command past a limit is denied in every mode', async () => {
   for (const [line, reason] of [
     [`echo ${'é'.repeat(50_001)}`, /longer than 100 KB/],
     [`${'$('.repeat(20_000)}ls${')'.repeat(20_000)}`, /nested too deep/],
-    [`${'if a; then '.repeat(5000)}a${'; fi'.repeat(5000)}`, /nested too deep|nesting/],
+    [`${'if a; then '.repeat(2000)}a${'; fi'.repeat(2000)}`, /nested too deep|nesting/],
     [`${'eval '.repeat(100)}ls`, /nested too deep/],
     [`${'env '.repeat(20_000)}ls`, /nested too deep|words/],
     [`cat ${'<<a '.repeat(20_000)}`, /expansions/],
-    ['ls;'.repeat(30_000), /more than \d+ commands/],
+    ['ls;'.repeat(600), /more than \d+ commands/],
   ]) {
     const made = await gate.decide(line);
     assert.equal(made.decision, 'deny');

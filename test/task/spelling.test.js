@@ -31,7 +31,7 @@ for (const [name, source] of Object.entries({
   'a string for a list': CLEAN.replace('[npm ci]', 'npm ci').replace('[5432]', '5432'),
   'keys with no value': `${CLEAN}verify:\nenv:\ntools:\n  core:\ntasks:\n`,
   'other cases and words': CLEAN.replace('auto-mode', 'Auto_Mode').replace('true', 'Yes'),
-  'other numbers': CLEAN.replace('5432', '"5432"').replace('1000000', '1_000_000').replace('2.5', '2.50'),
+  'other numbers': CLEAN.replace('5432', '"5432"').replace('1000000', '1_000_000').replace('2.5', '2.5E+00'),
   'other times': CLEAN.replace('90m', '1h 30 min'),
   'anchors and merges': `$schema: a\nx-base: &base { time: 1m, cost: 2.5 }\n${CLEAN.replace('limits: {', 'limits: { <<: *base,').replace(', cost: 2.5', '')}`,
 })) {

@@ -97,11 +97,11 @@ function approval(part: Part, line: Line, policy: Policy): Ruling {
   const reading = readingOf(part.words);
   doubt ??= reading
     ? (reading.doubt ?? doubtAboutFiles(part, reading.files, policy.root))
-    : 'it is not known to only read';
+    : 'it is not a known read-only command';
   if (!doubt && policy.mode === 'auto-mode' && !policy.core)
     return { decision: 'allow', stage: 'read-only', reason: 'It only reads the workspace.' };
   const rules = [ruleFor(textsOf(lead ? written : part.words))];
-  return { ...undecided(doubt ?? 'commands that only read need a rule too, with these settings'), rules };
+  return { ...undecided(doubt ?? 'it only reads, which is enough only in auto-mode without tools.core'), rules };
 }
 
 function show({ lead, words, reads, writes }: Part): string {

@@ -1,7 +1,7 @@
 import { parse, type AndOr, type Command, type Redirection, type SyntaxNode } from 'unbash';
 import { absolute, SOMEWHERE } from '../paths.ts';
 import { literal, programOf, textsOf, unknown, type Line, type Part, type Word } from './line.ts';
-import { checkSize, MAX_DEPTH, MAX_PARTS, TOO_DEEP } from './size.ts';
+import { checkSize, MAX_DEPTH, MAX_PARTS, MAX_WORDS_READ, TOO_DEEP } from './size.ts';
 import { childrenOf, syntaxError, unplainSyntax } from './syntax.ts';
 import { expand } from './words.ts';
 import { innerCommands, type Inner } from './wrappers.ts';
@@ -32,6 +32,7 @@ class LineReader {
   /** Where the shell may be by now. */
   private here: string[];
   private charactersRead = 0;
+  private wordsRead = 0;
 
   constructor(directory: string) {
     this.here = [directory];
@@ -89,6 +90,7 @@ class LineReader {
   private command(node: Command, context: Context): void {
     const assignments = node.prefix.filter((item) => item.type === 'Assignment');
     const written = node.name ? [node.name, ...node.args] : [];
+    this.countWords(assignments.length + written.length);
     const substituted = [...assignments, ...written].flatMap((word) => this.visit(word, context));
     const { part, input } = this.redirected(node.redirects, context);
     const command = { ...part, substituted, lead: assignments.flatMap(expand), words: written.flatMap(expand) };
@@ -119,6 +121,7 @@ class LineReader {
   private run(part: Part, input: Word | undefined, outer: Context): void {
     if (outer.depth > MAX_DEPTH) throw new Error(TOO_DEEP);
     const context = { ...outer, depth: outer.depth + 4, piped: part.piped };
+    this.countWords(part.words.length);
     const inners = innerCommands(part.words);
     this.add(inners[0]?.wrapping === 'transparent' ? { ...part, incidental: true } : part);
     if (['cd', 'pushd', 'popd'].includes(programOf(part.words)))
@@ -134,11 +137,15 @@ class LineReader {
     const inner = { ...outer, lead: [], reads: [], writes: [], incidental: outer.incidental || wrapping === 'runner' };
     if (Array.isArray(runs)) return this.run({ ...inner, words: runs }, input, context);
     const script = runs === 'stdin' ? (input ?? echoed(outer.piped)) : runs.script;
-    if (script.kind !== 'literal') this.add({ ...inner, words: [unknown(script.text)], substituted: [] });
+    if (script.kind !== 'literal') this.add({ ...inner, words: [unknown(script.text || '(input)')], substituted: [] });
     // A script with holes in it is still read for the commands that it does show, and need not be valid as it stands.
     const { error } = this.line;
     this.script(script.text, context);
     if (script.kind !== 'literal') this.line.error = error;
+  }
+
+  private countWords(count: number): void {
+    if ((this.wordsRead += count) > MAX_WORDS_READ) throw new Error('it has too many words');
   }
 
   private add(part: Part): void {
@@ -150,7 +157,7 @@ class LineReader {
 function echoed(piped: Part[]): Word {
   const words = piped.findLast(({ words }) => ['echo', 'printf'].includes(programOf(words)))?.words ?? [];
   const text = textsOf(words.slice(1)).join(' ');
-  return unknown(text.replace(/^((-[neE]+|%s\S*) )+/, '').replaceAll('\\n', '\n') || '…');
+  return unknown(text.replace(/^((-[neE]+|%s\S*) )+/, '').replaceAll('\\n', '\n'));
 }
 
 function destinations(words: Word[], from: string[]): string[] {

@@ -4,11 +4,15 @@ const MAX_BYTES = 100_000;
 /** Scripts inside scripts (`eval`, `bash -c`) are read again at each level. */
 const MAX_CHARACTERS_READ = 3 * MAX_BYTES;
 const MAX_BRACKET_DEPTH = 40;
-const MAX_EXPANSIONS = 500;
+/** The parser may read the rest of the text again for each expansion. */
+const MAX_EXPANSIONS_TIMES_LENGTH = 4_000_000;
+const MAX_MARKS = 8000;
 
 /** In levels of the syntax tree. One `$(…)` takes five. */
 export const MAX_DEPTH = 100;
 export const MAX_PARTS = 500;
+/** A word counts as written, as expanded, and again in each wrapper that it stands behind. */
+export const MAX_WORDS_READ = 6000;
 export const TOO_DEEP = 'it is nested too deep';
 
 /** Throws for text on which the parser itself would be slow. It only counts: quotes make no difference here. */
@@ -22,7 +26,10 @@ export function checkSize(source: string, charactersRead: number): void {
     if (/[({]$/.test(mark)) depth++;
     else if (mark.length === 1 && depth > 0) depth--;
     if (depth > MAX_BRACKET_DEPTH) throw new Error(TOO_DEEP);
-    if (mark.length > 1 && ++expansions > MAX_EXPANSIONS)
-      throw new Error(`it has more than ${MAX_EXPANSIONS} expansions`);
+    if (mark.length > 1) expansions++;
+  }
+  const marks = source.match(/["`$|&;<>{*]/g)?.length ?? 0;
+  if (marks > MAX_MARKS || expansions * source.length > MAX_EXPANSIONS_TIMES_LENGTH) {
+    throw new Error('it has too many quotes, operators and expansions');
   }
 }

@@ -32,6 +32,8 @@ export function unplainSyntax(node: SyntaxNode): string | undefined {
   // Shells differ on where such a document ends.
   if (node.type === 'HereDoc' && !(node.closing && /^(['"]?)\w+\1$/.test(node.delimiter?.text ?? '')))
     return 'an unusual here-document';
+  const isBare = node.type === 'Literal' || (node.type === 'Word' && !node.parts);
+  if (isBare && /(?<!\\)\$\[/.test(node.text)) return 'an unclosed $[';
   return DOUBTS[node.type];
 }
 

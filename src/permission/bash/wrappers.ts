@@ -97,7 +97,7 @@ const WRAPPERS = new Map<string, Wrapper>(
 
 export const SHELLS = ['sh', 'bash', 'dash', 'zsh', 'ksh', 'ash', 'fish', 'csh', 'tcsh'];
 const FIND_ACTIONS = ['-exec', '-execdir', '-ok', '-okdir'];
-const FROM_INPUT = unknown('…');
+const FROM_INPUT = unknown('(input)');
 
 export const isAssignment = ({ text }: Word): boolean => /^[A-Za-z_]\w*\+?=/.test(text);
 /** `python3.12` is `python`, and `pip3` is `pip`. */
