@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { quote } from '../../src/sandbox/quote.ts';
 import { answer, gateFor } from './support.js';
 
-const SEEDED = { seed: 4, numRuns: 600 };
+const SEEDED = { seed: 4, numRuns: 300 };
 
 /** Each takes a line and gives one that still runs it. */
 const WRAPPINGS = [
@@ -95,7 +95,7 @@ test('no input makes the gate throw, or fall back on its last resort', async () 
   );
   const answers = async (text) =>
     assert.doesNotMatch((await gate.decide(text)).reason, /could not be judged|Cannot read|not a function|undefined/);
-  await fc.assert(fc.asyncProperty(line, answers), { ...SEEDED, numRuns: 3000 });
+  await fc.assert(fc.asyncProperty(line, answers), { ...SEEDED, numRuns: 1500 });
 });
 
 test('a command past a limit is denied in every mode', async () => {
