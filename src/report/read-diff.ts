@@ -1,5 +1,5 @@
-import { eventSchema, type Result } from '../transcript/format.ts';
-import { parseStored, readStored, taskFile } from '../transcript/read-file.ts';
+import type { Result } from '../transcript/format.ts';
+import { readStored, taskFile } from '../transcript/read-file.ts';
 import { patchName } from './digest.ts';
 
 const MAX_SHOWN_CHARS = 200_000;
@@ -21,8 +21,8 @@ function lastDiffIn(file: string): string | undefined {
     const log = readStored(file);
     const at = log.lastIndexOf('"type":"patch"');
     if (at < 0) return undefined;
-    const event = parseStored(log.subarray(log.lastIndexOf('\n', at) + 1, log.indexOf('\n', at)), eventSchema, file);
-    return event.type === 'patch' ? event.diff : undefined;
+    const { diff } = JSON.parse(log.toString('utf8', log.lastIndexOf('\n', at) + 1, log.indexOf('\n', at)));
+    return typeof diff === 'string' ? diff : undefined;
   } catch {
     return undefined; // One unreadable log must not cost the run its reports.
   }

@@ -42,9 +42,13 @@ test('the page lists them all, and draws only the one that is open', async (t) =
   const browser = await launchChromium();
   t.after(() => browser.close());
   const page = await browser.newPage();
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
   await page.goto(`${pathToFileURL(`${dir}/report.html`)}#task=task-499`);
   await page.waitForSelector('.timeline');
   const loaded = await page.evaluate("performance.getEntriesByType('navigation')[0].loadEventEnd");
-  t.diagnostic(`${Math.round(fs.statSync(`${dir}/report.html`).size / 1e6)} MB, loaded in ${Math.round(loaded)} ms`);
+  const { metrics } = await devtools.send('Performance.getMetrics');
+  const busy = metrics.find(({ name }) => name === 'TaskDuration').value * 1000;
+  t.diagnostic(`loaded in ${Math.round(loaded)} ms, ${Math.round(busy)} ms of CPU on the main thread`);
   assert.deepEqual([await page.locator('.row').count(), await page.locator('.timeline').count()], [500, 1]);
 });
