@@ -1,4 +1,3 @@
-import { readJunit } from './runners/junit.ts';
 import { readTap, tapStreams } from './runners/tap.ts';
 import type { Finding, Tally } from './tally.ts';
 
@@ -16,8 +15,9 @@ export async function readDocuments(documents: Document[], stdout: string, tally
 
   const junit = documents.filter(({ name }) => !name.endsWith('.tap'));
   if (junit.length > 0) {
+    const { readJunit } = await import('./runners/junit.ts');
     const isEcho = echoOf(tally);
-    for (const { name, text } of junit) await readJunit(text, name, (found) => isEcho(found) || tally.add(found));
+    for (const { name, text } of junit) readJunit(text, name, (found) => isEcho(found) || tally.add(found));
     tally.runners.add('junit');
   }
 

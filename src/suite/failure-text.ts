@@ -27,7 +27,10 @@ export function failureText(run: SuiteRun, maxChars: number): string {
   if (failures.length === 0) return clip(`${ending}\n\n${output(Math.max(0, maxChars - ending.length - 2))}`, maxChars);
 
   const heading = `${run.timedOut ? `${ending} ` : ''}${failures.length} of ${run.tests?.length} tests failed.`;
-  const needsOutput = run.timedOut || failures.every(({ message }) => !message);
+  const needsOutput =
+    run.timedOut ||
+    failures.every(({ message }) => !message) ||
+    failures.some(({ kind, message }) => kind === 'made-up' && !message);
   const tail = needsOutput ? `\n\nOutput:\n${output(Math.floor(maxChars / 3))}` : '';
   return clip(
     `${heading}\n\n${describeAll(withoutParents(failures), maxChars - heading.length - tail.length - 2)}${tail}`,

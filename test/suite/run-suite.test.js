@@ -70,6 +70,12 @@ test('a plain script is one test, and a helper that failed to load is none', asy
   assertFixed(await run({ 'src/sum.js': '}' }), after);
 });
 
+test('an error thrown after its test has ended is shown', async (t) => {
+  const tests = `test('leaks', () => void setTimeout(() => { throw new Error('too late'); }, 20));`;
+  const { run } = await suiteOf(t, withTests(tests));
+  assert.match(failureText(await run(), 4000), /too late/);
+});
+
 test('a hang is a failure that names the test', async (t) => {
   const { run, problem } = await suiteOf(
     t,

@@ -83,7 +83,8 @@ process.on('exit', () => {
   const [, callers = ''] = String(new Error().stack).split(/at process\.exit .*\n/);
   const [file] = filesIn(callers.split('\n')[0]);
   const isTest = file === script || /(^|[/._-])(tests?|specs?)[/._-]/.test(relative(home, file || home));
-  for (const listener of exitListeners) listener(file ? isTest || isDependency(file) : drained);
+  const isRunner = /\/node_modules\/(tape|@?jest|exit|vitest|yargs)/.test(file);
+  for (const listener of exitListeners) listener(file ? isRunner || (isTest && !isDependency(file)) : drained);
 });
 
 // A runner's objects are recognised when something first subscribes to them.

@@ -1,3 +1,4 @@
+import { SaxesParser } from 'saxes';
 import { ReportTooLarge, type Finding } from '../tally.ts';
 import { mavenSource } from './maven.ts';
 
@@ -17,8 +18,7 @@ interface Case {
 }
 
 /** Reads JUnit XML as runners really write it: nested, with raw control characters, and with totals not to be trusted. */
-export async function readJunit(xml: string, report: string, add: (finding: Finding) => void): Promise<void> {
-  const { SaxesParser } = await import('saxes');
+export function readJunit(xml: string, report: string, add: (finding: Finding) => void): void {
   const parser = new SaxesParser();
   const runner = /(^|\/)target\/(surefire|failsafe)-reports\//.test(report) ? 'maven' : 'junit';
   const elements: { tag: string; name: string }[] = [];

@@ -30,7 +30,7 @@ function watchStream(stream) {
     const onlySubtests = error && error.failureType === 'subtestsFailed';
     if (isFile(event)) {
       const file = real(event.file);
-      const message = printed.get(event.file) || (error && error.signal ? 'Killed by ' + error.signal : error && error.message);
+      const message = printed.get(event.file) || (error && error.signal ? 'Killed by ' + error.signal : error && !error.exitCode && error.message);
       if (!passed && !onlySubtests) record({ path: [file], name: file, file, status: 'failed', kind: 'made-up', message });
       return;
     }

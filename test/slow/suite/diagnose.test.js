@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { languageProject } from '../support/languages.js';
-import { suiteOf } from '../support/suite.js';
+import { languageProject } from '../../support/languages.js';
+import { suiteOf } from '../../support/suite.js';
 
 const DECLARED = { 'package.json': '{ "devDependencies": { "left-pad": "1" } }' };
 const TESTS = 'test/sum.test.js';
