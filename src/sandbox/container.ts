@@ -20,7 +20,10 @@ export async function containerBackend(plan: Plan, chosenImage: string): Promise
   const { task, tree, env, signal } = plan;
   const engine = await findEngine(env);
   const own: Record<string, string> = { HOME: SPARE_HOME, TAR_OPTIONS: '--no-same-owner' };
-  const volumes: Volume[] = [...plan.volumes, { kind: 'private', path: SPARE_HOME, mask: homeSettings(hostHome(env)) }];
+  const volumes: Volume[] = [
+    ...plan.volumes,
+    { kind: 'private', path: SPARE_HOME, mask: homeSettings(hostHome(env), env) },
+  ];
   for (const [name, file = ''] of Object.entries(env)) {
     if (!CERTIFICATES.test(name) || !file.startsWith('/') || !statsOf(realPath(file))?.isFile()) continue;
     own[name] = `/run/certificates/${name}`;

@@ -6,7 +6,7 @@ import type { Volume } from '../workspace/volumes.ts';
 import { statsOf } from '../workspace/walk.ts';
 import type { Plan } from './backend.ts';
 import { CERTIFICATES } from './environment.ts';
-import { homeSettings } from './settings.ts';
+import { certificatesIn, homeSettings } from './settings.ts';
 import { isSystemPath } from './system-mounts.ts';
 import { findToolchains } from './toolchains.ts';
 
@@ -52,9 +52,9 @@ export function hostVolumes({ task, tree, env }: Plan): HostVolumes {
     ...SAVES_TIME.map(inHome),
     ...[env.GOCACHE || inHome('.cache/go-build'), env.UV_CACHE_DIR || inHome('.cache/uv')],
   ];
-  const certificates = Object.keys(env).flatMap((name) =>
-    CERTIFICATES.test(name) ? (env[name]?.split(':') ?? []) : [],
-  );
+  const settings = homeSettings(real, env);
+  const named = Object.keys(env).flatMap((name) => (CERTIFICATES.test(name) ? (env[name]?.split(':') ?? []) : []));
+  const certificates = [...named, ...certificatesIn(settings)];
 
   const taken = new Set([home, '/tmp']);
   const volumesOf = (kind: Volume['kind'], paths: (string | undefined)[]): Volume[] =>
@@ -68,11 +68,11 @@ export function hostVolumes({ task, tree, env }: Plan): HostVolumes {
     });
   // `pip install` and `npm install -g` write to /usr/local in many images.
   const installsLocally = task.setup.length > 0 && statsOf('/usr/local')?.uid === process.getuid?.();
-  const toolchains = findToolchains({ ...env, ...task.env }, real, tree);
+  const toolchains = findToolchains({ env, task, tree }, real);
   return {
     home,
     volumes: [
-      { kind: 'private', path: home, mask: homeSettings(real) },
+      { kind: 'private', path: home, mask: settings },
       ...(tree.root === '/tmp' ? [] : [{ kind: 'private', path: '/tmp' } as const]),
       ...volumesOf('cache', packages),
       ...volumesOf('toolchain', toolchains),

@@ -46,8 +46,7 @@ export function startJob(supervisor: Supervisor, pipes: Pipes, script: string, o
     stderr.on('data', (chunk) => options.onStderr?.(chunk));
     drained = Promise.all([stdout, stderr].map((stream) => new Promise((resolve) => stream.on('close', resolve))));
     if (input instanceof Uint8Array) stdin?.end(input);
-    // Without /proc, this list is how the supervisor finds what to end.
-    supervisor.send(`groups="$groups ${Number(pid)}"`);
+    supervisor.send(`remember ${Number(pid)}`);
     started.resolve(Number(pid));
   }
 

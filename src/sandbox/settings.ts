@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Environment } from '../task/task.ts';
 import { scrubGitConfig, withoutUrlSecrets } from '../workspace/git-config.ts';
 import type { Mask } from '../workspace/mask.ts';
 
@@ -34,8 +35,17 @@ const SYSTEM_SETTINGS: typeof SETTINGS = {
 };
 
 /** The files of a sandbox's home folder: the user's registries, mirrors and versions, without their tokens. */
-export function homeSettings(home: string | undefined): Mask {
-  return home ? scrubbed(SETTINGS, home) : new Map();
+export function homeSettings(home: string | undefined, env: Environment): Mask {
+  const moved: Environment = { '.npmrc': env.NPM_CONFIG_USERCONFIG, '.config/pip/pip.conf': env.PIP_CONFIG_FILE };
+  return scrubbed(SETTINGS, (path) => moved[path] || (home && join(home, path)));
+}
+
+/** The certificate files that such settings name. */
+export function certificatesIn(settings: Mask): string[] {
+  const text = [...settings.values()].join('\n');
+  return [...text.matchAll(/^\s*(?:cafile|cert|cainfo|httpsCaFilePath)[\s=:"']+(\/[^"'\r\n]*)/gm)].map(([, file]) =>
+    file!.trim(),
+  );
 }
 
 /** The same for the whole machine's settings, by their paths below `/`. */
@@ -43,14 +53,15 @@ export function systemSettings(): Mask {
   // Each costs a mount, so those with nothing to hide are left out.
   const differs = ([path, text]: [string, unknown]): boolean =>
     readFileSync(`/${path}`, 'utf8').replace(/\s/g, '') !== String(text).replace(/\s/g, '');
-  return new Map([...scrubbed(SYSTEM_SETTINGS, '/')].filter(differs));
+  return new Map([...scrubbed(SYSTEM_SETTINGS, (path) => `/${path}`)].filter(differs));
 }
 
-function scrubbed(settings: typeof SETTINGS, folder: string): Mask {
+function scrubbed(settings: typeof SETTINGS, locate: (path: string) => string | undefined): Mask {
   const mask: Mask = new Map();
   for (const [path, scrub] of Object.entries(settings)) {
+    const file = locate(path);
     try {
-      mask.set(path, withoutUrlSecrets(scrub(readFileSync(join(folder, path), 'utf8'))));
+      if (file) mask.set(path, withoutUrlSecrets(scrub(readFileSync(file, 'utf8'))));
     } catch {
       // Most machines have few of these.
     }
@@ -64,7 +75,8 @@ function scrubLines(text: string): string {
   const kept = text.split('\n').filter((line) => {
     const depth = line.search(/\S/);
     if (depth > droppedAt) return false;
-    const isSecret = SECRET_NAME.test(line.replace(/\w+:\/\/[^\s"']*/g, '')) && !/^\s*\[.*\]\s*$/.test(line);
+    const isSecret =
+      SECRET_NAME.test(line.replace(/\w+:\/\/[^\s"']*|^@[\w.-]+:registry/g, '')) && !/^\s*\[.*\]\s*$/.test(line);
     droppedAt = isSecret ? depth : Infinity;
     return !isSecret && !/^\s*[#;]/.test(line) && /[=:[\]]|\S\s+\S|^\s/.test(line);
   });

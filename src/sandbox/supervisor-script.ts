@@ -44,6 +44,13 @@ start() {
   echo "waiter $1 $!" >&3
 }
 
+# remember <group>, for where there is no /proc. A group that has emptied is forgotten, since its id may be reused.
+remember() {
+  living=$1
+  for group in $groups; do kill -0 -- "-$group" && living="$living $group"; done
+  groups=$living
+}
+
 # check <id> <waiter>. A job can kill the subshell that would have reported its end.
 check() { kill -0 "$2" || echo "exit $1 137" >&3; }
 

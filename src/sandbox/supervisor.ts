@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
 import { execa } from 'execa';
 import type { Environment } from '../task/task.ts';
 import { deferred, settlesWithin } from './waiting.ts';
@@ -55,13 +55,13 @@ export async function startSupervisor({ command, env, pipes, sealAt, signal }: L
   const listeners = new Map<string, (event: string, value: string) => void>();
   let count = 0;
   let isAlive = true;
-  const lines = createInterface(child.stdout).on('line', (line) => {
+  const said = { ready: deferred<void>(), stopped: deferred<void>() };
+  onLines(child.stdout, (line) => {
+    if (line === 'ready' || line === 'stopped') return said[line].resolve();
     const [, event = '', id = '', value = ''] = /^(\w+) (\d+) ?(.*)/s.exec(line) ?? [];
     listeners.get(id)?.(event, value);
   });
-  const saying = (word: string): Promise<void> =>
-    new Promise((resolve) => lines.on('line', (line) => line === word && resolve()));
-  const stopped = Promise.race([saying('stopped'), child]).then(() => {
+  const stopped = Promise.race([said.stopped.promise, child]).then(() => {
     isAlive = false;
     for (const listener of listeners.values()) listener('ended', '');
   });
@@ -79,7 +79,7 @@ export async function startSupervisor({ command, env, pipes, sealAt, signal }: L
   void child.then(() => signal.removeEventListener('abort', hurry));
 
   send('echo ready >&3');
-  const failure = await Promise.race([child, saying('ready')]);
+  const failure = await Promise.race([child, said.ready.promise]);
   if (failure) throw new Error(failure.stderr?.trim() || failure.originalMessage || `${file} ended at once.`);
 
   return {
@@ -97,4 +97,14 @@ export async function startSupervisor({ command, env, pipes, sealAt, signal }: L
     stop,
     close: async () => void (await Promise.all([stop(), Promise.race([child, hurried.promise])])),
   };
+}
+
+/** Not readline, which also ends a line at a carriage return: a process could put one in its name, then a message. */
+function onLines(stream: Readable, listener: (line: string) => void): void {
+  let rest = '';
+  stream.setEncoding('utf8').on('data', (text: string) => {
+    const lines = (rest + text).split('\n');
+    rest = lines.pop() ?? '';
+    lines.forEach(listener);
+  });
 }

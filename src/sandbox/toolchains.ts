@@ -1,9 +1,8 @@
 import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import type { Environment } from '../task/task.ts';
 import { isWithin, lineage, realPath } from '../workspace/paths.ts';
-import type { Tree } from '../workspace/tree.ts';
 import { entriesOf, statsOf } from '../workspace/walk.ts';
+import type { Plan } from './backend.ts';
 import { isSystemPath } from './system-mounts.ts';
 
 /** Version managers and tool installers, whose commands on PATH are only stubs. */
@@ -19,14 +18,19 @@ const SEARCH_PATHS = ['LD_LIBRARY_PATH', 'NODE_PATH', 'PYTHONPATH', 'PIP_FIND_LI
 const INSTALLATION = ['lib', 'libexec', 'pyvenv.cfg', 'conda-meta'];
 
 /** The host's folders and files, outside the system and the tree, that the commands on PATH need. */
-export function findToolchains(env: Environment, home: string | undefined, tree: Tree): string[] {
+export function findToolchains(
+  { env, task, tree }: Pick<Plan, 'env' | 'task' | 'tree'>,
+  home: string | undefined,
+): string[] {
   const found = new Set<string>();
   const isShown = (path: string): boolean =>
     isSystemPath(path) || isWithin(tree.root, path) || [...found].some((folder) => isWithin(folder, path));
   /** Folders that hold much else, and are never shown whole. */
   const isShared = (path: string): boolean =>
     /^\/(tmp|var|var\/tmp|run|opt|srv|mnt|root|home(\/[^/]+)?)?$|^\/(proc|dev|sys)(\/|$)/.test(path) ||
-    [tree.root, env.TMPDIR, home && join(home, '.local')].some((inner) => inner && isWithin(path, inner));
+    [tree.root, env.TMPDIR, env.RUNNER_TEMP, home && join(home, '.local')].some(
+      (inner) => inner && isWithin(path, inner),
+    );
   const isInCheckout = (path: string): boolean =>
     lineage(path).some((folder) => folder !== home && existsSync(join(folder, '.git')));
 
@@ -41,9 +45,8 @@ export function findToolchains(env: Environment, home: string | undefined, tree:
   function addCommands(bin: string): void {
     const parent = dirname(bin);
     const has = (name: string): boolean => existsSync(join(parent, name));
-    const isInstallation = /^s?bin$/.test(basename(bin)) && INSTALLATION.some(has);
     if (basename(parent) === 'node_modules' || has('pyvenv.cfg') || has('conda-meta')) add(parent);
-    else if (isInstallation && !isInCheckout(parent)) add(parent);
+    else if (isInstalledBin(bin) && !isInCheckout(parent)) add(parent);
     if (!existsSync(join(bin, '.git'))) add(bin);
     if (has('pyvenv.cfg')) addBasePython(parent);
   }
@@ -77,7 +80,17 @@ export function findToolchains(env: Environment, home: string | undefined, tree:
     // Links in the tree are the project's to choose, and so no reason to show anything.
     if (!isWithin(tree.root, bin) && (!isSystemPath(bin) || bin === '/usr/local/bin')) addLinkedCommands(bin);
   }
+  // A task may come from anywhere, so its own variables bring only what is plainly an installation.
+  for (const path of Object.values(task.env).flatMap((value) => value.split(':').filter(isAbsolute))) {
+    for (const bin of [resolve(path), resolve(path, 'bin')].filter(isInstalledBin))
+      if (!isInCheckout(bin)) add(dirname(bin));
+  }
   for (const virtualenv of tree.virtualenvs) addBasePython(join(tree.root, virtualenv));
   for (const path of SEARCH_PATHS.flatMap(listed)) if (!isInCheckout(path)) add(path);
   return [...found].filter((path) => !lineage(dirname(path)).some((folder) => found.has(folder)));
+}
+
+function isInstalledBin(bin: string): boolean {
+  const isBin = /^s?bin$/.test(basename(bin)) && existsSync(bin);
+  return isBin && INSTALLATION.some((name) => existsSync(join(dirname(bin), name)));
 }

@@ -1,4 +1,5 @@
 const EXAMPLE = /[._-](example|sample|template|tmpl|tpl|dist|defaults?|schema|pub)(\.\w+)?$/i;
+const CERTIFICATE = /^(ca|cacerts?|ca-bundle|certs?|roots|(full)?chain)\.pem$/i;
 const SOURCE_CODE = /\.([cm]?[jt]sx?|py|rb|go|rs|java|md)$/i;
 
 const NAMES = [
@@ -21,5 +22,8 @@ const ANY_PLACE = new RegExp(PLACES.map(({ source }) => source).join('|'));
 /** Whether a file of this name usually holds a secret. The path is relative to a tree, or starts with `~/`. */
 export function isCredentialFile(path: string): boolean {
   const name = path.slice(path.lastIndexOf('/') + 1);
-  return ANY_PLACE.test(path) || (ANY_NAME.test(name) && !EXAMPLE.test(name) && !SOURCE_CODE.test(name));
+  return (
+    ANY_PLACE.test(path) ||
+    (ANY_NAME.test(name) && ![EXAMPLE, CERTIFICATE, SOURCE_CODE].some((kind) => kind.test(name)))
+  );
 }

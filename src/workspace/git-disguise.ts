@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { copyFileSync, readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { type Git, nulSeparated } from './git.ts';
@@ -42,10 +42,13 @@ export async function disguiseInGit(
       .digest('hex');
   const object = `blob ${PLACEHOLDER.length}\0${PLACEHOLDER}`;
   const id = idOf(object);
-  mask.set(join(folders.common, 'objects', id.slice(0, 2), id.slice(2)), deflateSync(object));
+  const looseFile = (blob: string): string => join(folders.common, 'objects', blob.slice(0, 2), blob.slice(2));
+  mask.set(looseFile(id), deflateSync(object));
   // Every empty file shares one blob, and zeros stand for no file.
   for (const blob of blobs.filter((each) => each !== id && each !== idOf('blob 0\0') && /[^0]/.test(each))) {
     mask.set(join(folders.common, 'refs/replace', blob), `${id}\n`);
+    // Replace refs can be turned off. A loose object can be overwritten too; one in a pack cannot.
+    if (existsSync(looseFile(blob))) mask.set(looseFile(blob), deflateSync(object));
   }
   return mask;
 }

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import test from 'node:test';
 import { runCommand } from '../../src/sandbox/run-command.ts';
-import { CANARY, folder, repository, sandboxesOf, sandboxOf, sh, sleeper, write } from '../support/sandbox.js';
+import { CANARY, folder, git, repository, sandboxesOf, sandboxOf, sh, sleeper, write } from '../support/sandbox.js';
 
 async function listener(t, ...address) {
   const server = net.createServer({ allowHalfOpen: true }, (socket) => socket.on('error', () => {}).pipe(socket));
@@ -125,4 +125,30 @@ test('a missing, empty or odd HOME still gives commands a home', async (t) => {
     const sandbox = await sandboxOf(t, dir, { env: { HOME } });
     assert.equal(await sh(sandbox, 'touch ~/new && ls'), 'x');
   }
+});
+
+test('git shows a placeholder for a task file, packed or loose, and can still commit and clone', async (t) => {
+  const dir = repository({ 'task.yaml': `packed ${CANARY}`, code: '' });
+  git(dir, 'gc', '-q');
+  git(write(dir, { 'task.yaml': `loose ${CANARY}` }), 'commit', '-qam', 'Change');
+  const sandbox = await sandboxOf(t, dir, { hide: ['task.yaml'] });
+  const show = 'git show HEAD~:task.yaml; git --no-replace-objects cat-file blob HEAD:task.yaml';
+  assert.match(await sh(sandbox, show), /^(# This file is hidden from the sandbox.\n?){2}$/);
+  await sh(
+    sandbox,
+    'echo >code; git -c user.name=a -c user.email=a@example.invalid commit -qam More && git clone -q . /tmp/c',
+  );
+});
+
+test("a registry's certificate comes along, and a toolchain variable cannot name just any folder", async (t) => {
+  const HOME = folder({ 'company.pem': 'certificate', 'notes/private': CANARY, 'jdk/bin/java': '', 'jdk/lib/x': '' });
+  const settings = folder({ npmrc: `cafile=${HOME}/company.pem\n@auth0:registry=https://npm.invalid\n` });
+  const sandbox = await sandboxOf(t, folder({ x: '' }), {
+    env: { HOME, NPM_CONFIG_USERCONFIG: `${settings}/npmrc` },
+    fields: { env: { JAVA_HOME: `${HOME}/jdk`, GOROOT: `${HOME}/notes`, PYTHONPATH: `${HOME}/notes` } },
+  });
+  assert.equal(
+    await sh(sandbox, 'grep -c npm.invalid ~/.npmrc; cat ~/company.pem; ls ~'),
+    '1\ncertificatecompany.pem\njdk',
+  );
 });

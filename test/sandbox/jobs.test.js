@@ -103,3 +103,9 @@ test('what is no plain file, or is too large, is refused by name', async (t) => 
   await sandbox.write('dir/five', '');
   assert.equal(await sh(sandbox, '/usr/bin/stat -c %a:%s dir/five'), '444:0');
 });
+
+test('line breaks in the name of a process stay part of its name', async (t) => {
+  const sandbox = await sandboxOf(t, folder({ x: '' }));
+  const job = sandbox.spawn(`exec -a $'one\\rtwo\\nthree' sleep 30`);
+  await until(async () => (await job.processes())[0]?.command === 'one\rtwo three 30');
+});
