@@ -1,9 +1,9 @@
 // The tools through the built command, behind the real gate.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { call, cli, edit, exists, expect, FIX, folder, listener, project, run, shell } from '../support/harness.js';
-import { SERVER_SCRIPT } from './mcp-server.js';
-import { pidIn, SECRET } from './workbench.js';
+import { call, cli, edit, exists, expect, FIX, folder, listener, project, run, shell } from '../../support/harness.js';
+import { SERVER_SCRIPT } from '../../tools/mcp-server.js';
+import { pidIn, SECRET } from '../../tools/workbench.js';
 
 /** Fails until FIX is made, and starts no Node. */
 const QUICK = { test: 'grep -q "i = 0" src/sum.js', review: 'never' };
