@@ -33,17 +33,25 @@ export function* reportHtml(out: string, { run, tasks }: Summary): Generator<str
 <noscript>This page needs its own script. summary.md, beside it, has the same digest.</noscript>
 ${dataBlock('run', { run, folder: path.basename(path.resolve(out)) })}`;
 
+  const transcripts: string[] = [];
   let room = tasks.some(({ verdict }) => verdict === 'cancelled') ? ROOM.cancelled : ROOM.ended;
   for (const result of inReadingOrder(tasks)) {
+    const task: PageTask = { result, diff: readDiff(out, result) };
     const file = taskFile(out, result.name, 'transcript.json');
-    const size = file ? statSync(file).size : 0;
-    const fits = size <= Math.min(room, MAX_TRANSCRIPT_BYTES);
-    yield dataBlock('task', { result, diff: readDiff(out, result), tooLong: !fits });
-    if (!file || !fits) continue;
-    room -= size;
+    if (file) {
+      const { size } = statSync(file);
+      const fits = size <= Math.min(room, MAX_TRANSCRIPT_BYTES);
+      task.stored = fits ? transcripts.push(file) - 1 : 'too long';
+      if (fits) room -= size;
+    }
+    yield dataBlock('task', task);
+  }
+
+  // The script comes before the bulk of the file, so that the page is there while the rest is still being read.
+  yield `<script>${script}</script>\n`;
+  for (const file of transcripts) {
     yield `<script type="application/gzip">${gzipSync(readFileSync(file), { level: 1 }).toString('base64')}</script>\n`;
   }
-  yield `<script>${script}</script>\n</html>\n`;
 }
 
 function dataBlock(kind: string, data: PageRun | PageTask): string {

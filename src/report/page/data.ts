@@ -10,12 +10,8 @@ export interface PageRun {
 export interface PageTask {
   result: Result;
   diff?: string;
-  /** The transcript was left out of the page for its size. */
-  tooLong: boolean;
-}
-
-export interface LoadedTask extends PageTask {
-  transcript(): Promise<StoredTranscript | undefined>;
+  /** Which of the page's transcripts is this task's. */
+  stored?: number | 'too long';
 }
 
 export function loadRun(): PageRun {
@@ -26,15 +22,13 @@ export function loadRun(): PageRun {
   return { ...written, folder };
 }
 
-export function loadTasks(): LoadedTask[] {
-  return [...document.querySelectorAll('script.task')].map((block) => ({
-    ...(JSON.parse(block.textContent) as PageTask),
-    transcript: () => unpack(block.nextElementSibling),
-  }));
+export function loadTasks(): PageTask[] {
+  return [...document.querySelectorAll('script.task')].map((block) => JSON.parse(block.textContent));
 }
 
-async function unpack(block: Element | null): Promise<StoredTranscript | undefined> {
-  if (block?.getAttribute('type') !== 'application/gzip') return undefined;
+export async function loadTranscript(index: number): Promise<StoredTranscript> {
+  if (document.readyState === 'loading') await new Promise((resolve) => addEventListener('DOMContentLoaded', resolve));
+  const block = document.querySelectorAll('script[type="application/gzip"]').item(index);
   const bytes = Uint8Array.from(atob(block.textContent), (character) => character.charCodeAt(0));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).json();
 }

@@ -1,6 +1,6 @@
 // The script of report.html: a list of tasks beside the one that is open.
 import { showCommand } from '../digest.ts';
-import { loadRun, loadTasks, type LoadedTask } from './data.ts';
+import { loadRun, loadTasks, loadTranscript, type PageTask } from './data.ts';
 import { copyable, el, fill, section, set, type Child } from './dom.ts';
 import { masthead } from './masthead.ts';
 import { currentPlace, linkTo } from './place.ts';
@@ -12,14 +12,14 @@ const { run, folder } = loadRun();
 const tasks = loadTasks();
 const list = taskList(tasks, followFilters);
 const pane = set(el('main'), { tabIndex: -1 });
-let open: { task: LoadedTask; drawn: Promise<void> } | undefined;
+let open: { task: PageTask; drawn: Promise<void> } | undefined;
 
 document.body.append(masthead({ version: 1, run, tasks: tasks.map(({ result }) => result) }), list.element, pane);
 addEventListener('hashchange', () => void followAddress());
 addEventListener('keydown', onKey);
 void followAddress();
 
-function named(name: string | undefined): LoadedTask | undefined {
+function named(name: string | undefined): PageTask | undefined {
   return tasks.find(({ result }) => result.name === name);
 }
 
@@ -47,7 +47,7 @@ function followFilters(): void {
   void show(named(shown[0]));
 }
 
-async function show(task: LoadedTask | undefined): Promise<void> {
+async function show(task: PageTask | undefined): Promise<void> {
   list.select(task?.result.name, false);
   if (task && task === open?.task) return open.drawn;
   open = task && { task, drawn: draw(task) };
@@ -55,7 +55,7 @@ async function show(task: LoadedTask | undefined): Promise<void> {
   return open?.drawn;
 }
 
-async function draw(task: LoadedTask): Promise<void> {
+async function draw(task: PageTask): Promise<void> {
   const article = el('article', taskView(task, folder));
   fill(pane, article);
   pane.scrollTo(0, 0);
@@ -64,12 +64,12 @@ async function draw(task: LoadedTask): Promise<void> {
   if (steps) article.append(section('Timeline', steps));
 }
 
-async function timelineOf({ result: { name }, tooLong, transcript }: LoadedTask): Promise<Child> {
+async function timelineOf({ result: { name }, stored }: PageTask): Promise<Child> {
   const elsewhere = (why: string): Child => [el('p.remark', why), copyable(`${showCommand(folder, name)} --full`)];
-  if (tooLong) return elsewhere('This page had no room for the transcript. Read it in a terminal:');
+  if (stored === undefined) return undefined;
+  if (stored === 'too long') return elsewhere('This page had no room for the transcript. Read it in a terminal:');
   try {
-    const events = (await transcript())?.events;
-    return events && timeline(name, events);
+    return timeline(name, (await loadTranscript(stored)).events);
   } catch {
     return elsewhere('The transcript cannot be read. This says why:');
   }

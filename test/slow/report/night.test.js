@@ -33,7 +33,7 @@ test('every task of a real run opens in the page, with its timeline', async (t) 
 
   const browser = await launchChromium();
   t.after(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1280, height: 880 } });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 965 } });
   for (const { name, verdict } of results.toReversed()) {
     await page.goto(`${pathToFileURL(`${out}/report.html`)}#task=${name}`);
     await page.locator('.title h2', { hasText: name }).waitFor();
