@@ -4,7 +4,7 @@ import { policyOf } from '../../src/permission/policy.ts';
 import { applyRules } from '../../src/permission/rules.ts';
 import { resolveTask } from '../../src/task/load.ts';
 
-export const SETS = ['commands.jsonl', 'more-commands.jsonl'];
+export const SETS = ['commands.jsonl', 'more-commands.jsonl', 'awkward-commands.jsonl'];
 export const ROOT = '/home/dev/project';
 
 /** Each case has a `command`, `allow` and `deny` rules, and `expect`: allow, deny, or not-allow for either of the rest. */

@@ -12,6 +12,8 @@ const HARMLESS_VARIABLE =
 const RUNS_ANOTHER =
   /^(--(script-shell|node-options|pre|ext-diff|open-files-in-pager|upload-pack|exec-path|config-env|compress-program|to-command|use-compress-program)|--?(exec|toolexec|vettool))(=|$)/;
 
+const GIT_WRITES = /^--output(=|$)/;
+
 /** What stands in the way whatever the rule says: expansions, and redirections from or to files. */
 export function doubtAboutShape(part: Part, root: string): string | undefined {
   const hidden = [...part.lead, ...part.words, ...part.reads, ...part.writes].find(({ kind }) => kind === 'unknown');
@@ -34,13 +36,13 @@ export function doubtAboutLead({ lead }: Part): string | undefined {
 /** Looks at the words after the first `spelt`, which are those that an allow rule did not spell out. */
 export function doubtAboutArguments(part: Part, spelt: number, root: string): string | undefined {
   const { words } = part;
-  const rest = words.slice(spelt);
-  const configures =
-    spelt === 1 &&
-    programOf(words) === 'git' &&
-    words.slice(1, 4).some(({ text }, index) => text === '-c' && index !== 1);
-  const option = configures ? '-c' : rest.find(({ text }) => RUNS_ANOTHER.test(text))?.text;
-  if (option) return `its option ${option} can run another program`;
+
+  const isGit = programOf(words) === 'git';
+  const isStray = ({ text }: Word, index: number): boolean =>
+    RUNS_ANOTHER.test(text) ||
+    (isGit && (GIT_WRITES.test(text) || (text === '-c' && isGitOption(words, spelt + index))));
+  const option = words.slice(spelt).find(isStray);
+  if (option) return `its option ${option.text} can run another program or write a file`;
   const approved = fileArguments(words.slice(0, spelt)).map(({ text }) => text);
   return doubtAboutFiles(
     part,
@@ -49,10 +51,17 @@ export function doubtAboutArguments(part: Part, spelt: number, root: string): st
   );
 }
 
+/** Whether the word at `index` stands before the subcommand: `git -C api -c`, and not `git grep -c`. */
+function isGitOption(words: Word[], index: number): boolean {
+  return words
+    .slice(1, index)
+    .every(({ text }, at) => text.startsWith('-') || /^-(C|c|-git-dir|-work-tree)$/.test(words[at]?.text ?? ''));
+}
+
 export function doubtAboutFiles(part: Part, files: Word[], root: string): string | undefined {
   const isOutside = (word: Word): boolean =>
     // `.*` can match `..`, and files that hold secrets.
-    (word.kind === 'glob' && /(^|\/)\.[^/]{0,3}[*?[]/.test(word.text)) ||
+    (word.kind === 'glob' && /(^|\/)\.[^/]{0,2}[*?[]/.test(word.text)) ||
     pathsOf(part, word).some((file) => !isInside(place(root, file)) && !/^\/dev\/(null|stdin)$/.test(file));
   const outside = files.find(isOutside);
   return outside && `${outside.text} may lie outside the workspace`;

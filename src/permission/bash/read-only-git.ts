@@ -61,6 +61,7 @@ export const READ_ONLY_GIT: Record<string, Usage> = {
   branch: { flags: `-arvl --all --remotes --verbose --show-current ${LISTS}`, when: onlyLists },
   tag: { flags: `-ln -0123456789 ${LISTS}`, when: onlyLists },
   remote: { flags: '-v --verbose', when: (operands) => operands.length === 0 },
+  'config --get': { operands: 'text' },
   'worktree list': {},
   'submodule status': {},
 };

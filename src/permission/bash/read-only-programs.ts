@@ -3,7 +3,7 @@ import type { Usage } from './usage.ts';
 
 const DIGITS = '-0123456789';
 
-const ADDRESS = String.raw`(?:\d+(?:~\d+)?|\$|\+\d+|/(?:[^/\\[\n]|\\.|\[(?:\^|(?!\^))[^\]/[\n]+\])*/I?)`;
+const ADDRESS = String.raw`(?:\d+(?:~\d+)?|\$|\+\d+|/(?:[^/\\[\n]|\\.|\[\[:[a-z]+:\]\]|\[(?:\^|(?!\^))[^\]/[\n]+\])*/I?)`;
 const SUBSTITUTION = String.raw`s(?<d>[/|#,])(?:(?!\k<d>)[^\\[\n]|\\.|\[(?:\^|(?!\^))(?:(?!\k<d>)[^\][\n])+\])*\k<d>(?:(?!\k<d>)[^\\\n]|\\.)*\k<d>[gpI\d]*`;
 /** One step of a sed script that prints, drops or rewrites lines. Steps that read, write or run (r, w, e) are not here. */
 const SED_STEP = new RegExp(
@@ -21,7 +21,7 @@ const GREP: Usage = {
     --ignore-case --invert-match --word-regexp --line-regexp --count --color --colour --files-with-matches
     --files-without-match --only-matching --quiet --silent --byte-offset --with-filename --line-number --line-buffered
     --null --null-data --text --recursive --dereference-recursive --initial-tab --no-*`,
-  values: `-emABC --regexp --max-count --after-context --before-context --context --include --exclude --exclude-dir
+  values: `-edmABC --regexp --max-count --after-context --before-context --context --include --exclude --exclude-dir
     --binary-files --label --group-separator`,
   files: '-f --file --exclude-from',
 };
@@ -59,6 +59,14 @@ export const READ_ONLY_PROGRAMS: Record<string, Usage> = {
   whoami: {},
   nproc: {},
   date: { operands: 'text', flags: '-uRI --utc', when: (operands) => operands.every((text) => text.startsWith('+')) },
+  sleep: { operands: 'text', when: (operands) => /^\d{1,2}(\.\d+)?s?$/.test(operands.join(' ')) },
+  set: {
+    operands: 'text',
+    flags: '-eux',
+    values: '-o',
+    when: (operands, options) =>
+      operands.length === 0 && options.size > 0 && (options.get('-o') ?? []).every((name) => name === 'pipefail'),
+  },
   true: {},
   false: {},
 
@@ -133,8 +141,11 @@ export const READ_ONLY_PROGRAMS: Record<string, Usage> = {
     risky: true,
     operands: 'pattern',
     flags: '-nErsz --quiet --silent --regexp-extended',
-    values: '-e',
-    when: ([first = 'none'], options) => (options.get('-e') ?? [first]).every(onlyPrints),
+    values: '-e --expression',
+    when([first = 'none'], options) {
+      const scripts = ['-e', '--expression'].flatMap((name) => options.get(name) ?? []);
+      return (scripts.length > 0 ? scripts : [first]).every(onlyPrints);
+    },
   },
   awk: {
     risky: true,

@@ -110,6 +110,7 @@ export function innerCommands(words: Word[]): Inner[] {
   const program = withoutVersion(programOf(words));
   if (SHELLS.includes(program)) return shellScript(words.slice(1));
   if (program === 'find') return findActions(words);
+  if (program === 'git') return gitAliases(words);
   const twoWords = WRAPPERS.get(`${program} ${words[1]?.text}`);
   const wrapper = twoWords ?? WRAPPERS.get(program);
   const inner = wrapper && unwrap(wrapper, words.slice(twoWords ? 2 : 1));
@@ -186,6 +187,16 @@ function findActions(words: Word[]): Inner[] {
     else action?.push(word.text.includes('{}') ? unknown(word.text) : word);
   }
   return actions.map((runs) => ({ wrapping: 'opaque', runs }));
+}
+
+/** `git -c alias.p=push p` pushes. */
+function gitAliases(words: Word[]): Inner[] {
+  return words.flatMap((word, index): Inner[] => {
+    const alias = words[index - 1]?.text === '-c' && /^alias\.[^=]+=(!?)(.*)/is.exec(word.text);
+    return alias
+      ? [{ wrapping: 'opaque', runs: { script: { ...word, text: `${alias[1] ? '' : 'git '}${alias[2]}` } } }]
+      : [];
+  });
 }
 
 /** xargs puts its input in place of a marker, or else at the end. */
