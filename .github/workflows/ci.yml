@@ -27,11 +27,9 @@ jobs:
       - uses: actions/setup-node@v7
         with:
           node-version: ${{ matrix.node }}
-      - run: npm ci
-      - run: node dist/agent-run.js doctor --install
       - run: npm test
 
-  # Both suites. The second needs browsers, containers and other languages' toolchains, which .ci/run installs.
+  # Both suites. The second needs browsers, containers and other languages' toolchains, which it installs as root.
   everything:
     runs-on: ubuntu-latest
     timeout-minutes: 60
@@ -43,6 +41,4 @@ jobs:
         with:
           node-version: 20
       - uses: mamba-org/setup-micromamba@v2
-      - run: npm ci
-      - run: node dist/agent-run.js doctor --install
-      - run: .ci/run
+      - run: sudo --preserve-env env "PATH=$PATH" .ci/run

@@ -21,8 +21,6 @@ jobs:
         with:
           node-version: 24
           package-manager-cache: false
-      - run: npm ci
-      - run: node dist/agent-run.js doctor --install
       - run: npm test
       - run: npm pack
       - uses: actions/upload-artifact@v7

@@ -1,5 +1,5 @@
 import * as core from '@actions/core';
-import { publishCommand } from '../cli/commands/publish.ts';
+import { exitOnSignals, publishCommand } from '../cli/commands/publish.ts';
 import { DEFAULT_OUT } from '../cli/flags.ts';
 import { isFailure, type Outcome, type Publication } from '../github/publication.ts';
 import { fitted, inline } from '../report/markdown-text.ts';
@@ -15,6 +15,7 @@ const MAX_SUMMARY_BYTES = 1_000_000;
 export async function publish(env: Environment): Promise<number> {
   const [results = DEFAULT_OUT, ...more] = listInput('results');
   if (more.length > 0) throw new UsageError('publish takes one folder of results. Merge several with command: report.');
+  exitOnSignals();
   const { publications, error, exitCode } = await publishCommand({ results, env, cwd: process.cwd(), log: say });
 
   const proposed = publications.filter(({ outcome }) => HOLDS_THE_FIX.includes(outcome));

@@ -5,7 +5,6 @@ import type { Git } from './scratch-git.ts';
 export interface Change {
   tree: string;
   files: { path: string; mode: string }[];
-  diff: string;
   /** Equal only for the same change to the same versions of the files. */
   identity: string;
   /** Equal for the same lines taken out and put in, also after the code around them has changed. */
@@ -29,17 +28,16 @@ export async function applyTo(git: Git, commit: string, patch: Buffer): Promise<
   const [identity, diff] = await Promise.all([compare('-z'), compare('-p')]);
   if (!identity) return undefined;
 
-  const entries = [...utf8(identity).matchAll(/:\d+ (\d+) [^\0]+\0([^\0]+)\0/g)];
+  const entries = [
+    ...Buffer.from(identity, 'latin1')
+      .toString()
+      .matchAll(/:\d+ (\d+) [^\0]+\0([^\0]+)\0/g),
+  ];
   const changedLines = diff.split('\n').filter((line) => /^([-+]|diff --git )/.test(line));
   return {
     tree,
     files: entries.map(([, mode = '', path = '']) => ({ path, mode })),
-    diff: `${utf8(diff)}\n`,
     identity,
     fingerprint: createHash('sha256').update(changedLines.join('\n')).digest('hex').slice(0, 16),
   };
-}
-
-function utf8(bytes: string): string {
-  return Buffer.from(bytes, 'latin1').toString();
 }

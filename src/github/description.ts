@@ -52,7 +52,7 @@ export function describeFix(result: Result, change: Change, commits: { tested: s
   const body = [
     writeMark({ state: result.verdict, fingerprint: change.fingerprint, tested }),
     ...(tested === tip ? [] : [moved]),
-    taskMarkdown({ ...result, changedFiles }, change.diff, MAX_REPORT_BYTES).trimEnd(),
+    taskMarkdown({ ...result, changedFiles }, undefined, MAX_REPORT_BYTES).trimEnd(),
     '---',
     `agent-run verified this patch on ${tested}, and keeps the pull request up to date until someone pushes to its branch. If you close it, the same fix is not proposed again.`,
   ];

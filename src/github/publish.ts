@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtempSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { ownName } from '../report/merged-names.ts';
@@ -43,14 +43,17 @@ export async function* publishResults(options: PublishOptions): AsyncGenerator<P
   );
   if (due.length === 0) return;
 
-  const dir = await mkdtemp(path.join(os.tmpdir(), 'agent-run-publish-'));
+  const dir = mkdtempSync(path.join(os.tmpdir(), 'agent-run-publish-'));
+  const remove = (): void => rmSync(dir, { recursive: true, force: true, maxRetries: 2 });
+  process.once('exit', remove);
   try {
     const git = await scratchGit(dir, destination, env, cwd);
     const tested = due.flatMap((result) => result.base?.commit ?? []);
     const remote = await openRemote(git, destination.url, destination.base ?? (await pulls.defaultBranch()), tested);
     yield* publishEach({ results, dryRun, git, remote, pulls }, due, open);
   } finally {
-    await rm(dir, { recursive: true, force: true });
+    process.off('exit', remove);
+    remove();
   }
 }
 

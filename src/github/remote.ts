@@ -46,7 +46,7 @@ export async function openRemote(git: Git, url: string, base: string, tested: st
     async branch(name) {
       if (!branches.has(name)) return undefined;
       await fetch(name, 2, 'refs/branch');
-      const last = await git(['rev-list', '-1', '--no-commit-header', '--format=%H %ce', 'refs/branch', '--']);
+      const last = await git(['log', '-1', '--no-show-signature', '--format=%H %ce', 'refs/branch', '--']);
       const [commit = '', committer] = last.split(' ');
       const identity = await git(['diff-tree', '-r', '-z', '--no-commit-id', commit]);
       return { commit, ours: committer === COMMITTER.email, identity };

@@ -14,10 +14,13 @@ export async function withdraw({ remote, pulls, dryRun }: Publisher, result: Res
   const hindrance = whyLeaveAlone(remote, tested, branch, pull);
   if (hindrance) return { outcome: 'left-alone', reason: hindrance, pull };
 
+  const mark = readMark(pull.body)!;
+  if (mark.state === 'withdrawn') return { outcome: 'left-alone', reason: 'A person reopened its pull request.', pull };
+
   if (!dryRun) {
     await pulls.edit(pull.number, {
       state: 'closed',
-      body: describeWithdrawal(pull.body, readMark(pull.body)!, tested),
+      body: describeWithdrawal(pull.body, mark, tested),
     });
     if (branch) await remote.push(pull.branch, undefined, branch);
   }

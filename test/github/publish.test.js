@@ -6,7 +6,7 @@ import http from 'node:http';
 import net from 'node:net';
 import { describe, test } from 'node:test';
 import { TOKEN } from '../support/github-stand-in.js';
-import { cli, folder, git, write } from '../support/harness.js';
+import { cli, folder, git, until, write } from '../support/harness.js';
 import { BRANCH, hostedProject, newFile, patchOf } from './repository.js';
 
 function expect(done, outcomes, code = 0) {
@@ -28,7 +28,7 @@ describe('publish', { concurrency: true }, () => {
     assert.deepEqual([pull.head.ref, pull.base.ref, pull.title], [BRANCH, 'main', 'Fix the failing tests (api)']);
     assert.equal(github.git('show', `${BRANCH}:value.txt`), 'mended');
     assert.equal(github.git('rev-parse', `${BRANCH}^`), head());
-    for (const part of [/Cause/, /Tests:/, /Cost:/, /value\.txt/, /^\+mended$/m]) assert.match(pull.body, part);
+    for (const part of [/Cause/, /Tests:/, /Cost:/, /value\.txt/]) assert.match(pull.body, part);
     assert.doesNotMatch(pull.body, /@alice|#12|not-the-truth/);
     assert.equal(git(dir, 'status', '--porcelain') + git(dir, 'branch', '--all'), '* main\n');
 
@@ -41,6 +41,9 @@ describe('publish', { concurrency: true }, () => {
 
     expect(await publish(results({ verdict: 'passed' })), ['closed']);
     assert.deepEqual([pull.state, github.tip(BRANCH), github.pulls.length], ['closed', undefined, 1]);
+    pull.state = 'open';
+    expect(await publish(results({ verdict: 'passed' })), ['left-alone']);
+    github.end(pull);
     expect(await publish(results({ patch: patchOf('better') })), ['opened']);
   });
 
@@ -225,6 +228,15 @@ describe('publish', { concurrency: true }, () => {
     const from = (repository) => ({ name: repository.replace('/', '-'), origin: { repository, name: 'api' } });
     expect(await publish(results(from('acme/blog'), from('Acme/Shop'))), ['opened']);
     assert.equal(github.pulls[0].head.ref, BRANCH);
+  });
+
+  test('leaves nothing behind when it is stopped', async (t) => {
+    const { dir, github, results } = await hostedProject(t);
+    const TMPDIR = folder();
+    github.fault = () => (github.requests.length > 1 ? [429, {}, { 'retry-after': 60 }] : undefined);
+    const during = (child) => until(() => github.requests.length > 1).then(() => child.kill('SIGTERM'));
+    const done = await cli(['publish', results({})], { cwd: dir, env: { ...github.env, TMPDIR }, during });
+    assert.deepEqual([done.code, fs.readdirSync(TMPDIR).filter((name) => name.includes('publish'))], [143, []]);
   });
 
   test('goes through a proxy', async (t) => {

@@ -2,6 +2,8 @@ import { isFailure, type Publication } from '../../github/publication.ts';
 import { publishResults, type PublishOptions } from '../../github/publish.ts';
 import { oneLine, withoutLogCommands } from '../../report/text.ts';
 import { messageOf, UsageError } from '../../task/errors.ts';
+import { exitCodeOf } from '../../transcript/verdict.ts';
+import { cancelOnSignals } from '../signals.ts';
 
 type PublishFlags = Omit<PublishOptions, 'env' | 'cwd' | 'log'> & { json?: boolean };
 
@@ -13,6 +15,7 @@ interface Published {
 }
 
 export async function publish(flags: PublishFlags): Promise<number> {
+  exitOnSignals();
   const { exitCode, publications, error } = await publishCommand({
     ...flags,
     env: process.env,
@@ -23,6 +26,12 @@ export async function publish(flags: PublishFlags): Promise<number> {
   if (flags.json)
     console.log(JSON.stringify({ version: 1, dryRun: Boolean(flags.dryRun), tasks: publications, error }, null, 2));
   return exitCode;
+}
+
+/** Stopping between any two steps is safe, since the next `publish` picks up from what it finds on GitHub. */
+export function exitOnSignals(): void {
+  const { signal, number } = cancelOnSignals();
+  signal.addEventListener('abort', () => process.exit(exitCodeOf('cancelled', number())));
 }
 
 /** What the command and the Action share. */
