@@ -38,6 +38,15 @@ const python = (files, lock) => ({ ...RUNNERS.pytest, lock, files: { ...RUNNERS.
 const PYPROJECT =
   '[project]\nname = "calc"\nversion = "1"\nrequires-python = ">=3.10"\n[dependency-groups]\ntest = ["pytest"]\n';
 
+const GRADLE_BUILD = `plugins { id 'java' }
+repositories { mavenCentral() }
+dependencies {
+  testImplementation 'org.junit.jupiter:junit-jupiter:5.10.2'
+  testRuntimeOnly 'org.junit.platform:junit-platform-launcher'
+}
+test { useJUnitPlatform() }
+`;
+
 const PROJECTS = {
   npm: workspace('npm install --package-lock-only'),
   pnpm: workspace('pnpm install --lockfile-only', { 'pnpm-workspace.yaml': 'packages: [packages/*]' }),
@@ -47,11 +56,12 @@ const PROJECTS = {
   go: RUNNERS.go,
   cargo: RUNNERS.cargo,
   maven: RUNNERS.maven,
+  gradle: { ...RUNNERS.maven, files: { ...RUNNERS.maven.files, 'pom.xml': undefined, 'build.gradle': GRADLE_BUILD } },
 };
 
 for (const [name, { files, lock, source, bug }] of Object.entries(PROJECTS)) {
   test(`init, then a fix: ${name}`, async (t) => {
-    const cwd = write(folder(), { ...files, '.gitignore': 'node_modules\ntarget\n__pycache__\n' });
+    const cwd = write(folder(), { ...files, '.gitignore': 'node_modules\ntarget\nbuild\n.gradle\n__pycache__\n' });
     if (lock) execFileSync('sh', ['-c', lock], { cwd, env: { ...process.env, ...env }, stdio: 'pipe' });
     git(cwd, 'init', '-q');
     assert.equal((await cli(['init'], { cwd })).code, 0);
