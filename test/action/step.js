@@ -7,7 +7,7 @@ import { cli, folder, REPOSITORY, write } from '../support/harness.js';
 
 export const METADATA = parse(fs.readFileSync(path.join(REPOSITORY, 'action.yml'), 'utf8'));
 
-export async function step(cwd, inputs, { root = REPOSITORY, env, during, ...script } = {}) {
+export async function step(cwd, inputs, { root = REPOSITORY, env, during, timeout, ...script } = {}) {
   const model = await geminiStandIn(script);
   const files = write(folder(), { output: '', summary: '' });
   const given = { 'gemini-api-key': KEY, ...inputs };
@@ -15,6 +15,7 @@ export async function step(cwd, inputs, { root = REPOSITORY, env, during, ...scr
   const done = await cli([], {
     script: path.join(root, METADATA.runs.main),
     cwd,
+    timeout,
     during: during && ((child) => during(child, model)),
     env: {
       ...Object.fromEntries(variables),

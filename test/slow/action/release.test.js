@@ -15,9 +15,7 @@ function cloneOf(source, ...options) {
 test('a fresh clone builds itself, and the release made from it starts with no build', async () => {
   const remote = cloneOf(REPOSITORY, '--bare', '--no-tags');
   const source = cloneOf(remote);
-  const npmSettings = Object.entries(process.env).filter(([name]) => /^npm_config_registry$|_proxy$|CERT/i.test(name));
-  const env = Object.fromEntries(npmSettings);
-  const first = await step(project(), { test: 'node --test' }, { root: source, env, turns: [FIX] });
+  const first = await step(project(), { test: 'node --test' }, { root: source, turns: [FIX], timeout: 400_000 });
   assert.match(first.stdout, /^Building agent-run/);
   assert.equal(first.outputs.verdict, 'fixed', first.stdout);
   assert.equal(git(source, 'status', '--porcelain', '--ignored'), '!! dist/\n');
