@@ -76,14 +76,12 @@ export async function dispatch(args: string[]): Promise<number> {
       'verify [tasks..]',
       "Judge anyone's patch, with no key",
       (command) =>
-        command
-          .positional('tasks', shared.TASKS)
-          .options({
-            patch: required('The patch, as `git diff` writes it'),
-            ...shared.TASK_OVERRIDES,
-            ...shared.OUTPUT,
-            ...shared.APPLY,
-          }),
+        command.positional('tasks', shared.TASKS).options({
+          patch: required('The patch, as `git diff` writes it'),
+          ...shared.TASK_OVERRIDES,
+          ...shared.OUTPUT,
+          ...shared.APPLY,
+        }),
       async (flags) => exitWith((await import('./commands/verify.ts')).verify(flags)),
     )
     .command(

@@ -38,7 +38,7 @@ test('the diff since the last green commit is in the first request, even after a
   expect(await night(), 'passed');
   git(write(dir, { 'src/sum.js': BROKEN }), 'commit', '-qam', 'Break it');
   expect(await night({ env: { GEMINI_API_KEY: undefined } }), 'error');
-  assert.match((await night({ turns: [FIX] })).requests[0].raw, /-  for \(let i = 0/);
+  assert.match((await night({ turns: [FIX] })).requests[0].raw, /- {2}for \(let i = 0/);
 });
 
 test('damaged history is a note', async () => {
