@@ -53,7 +53,8 @@ export class WorkingCopy implements Workspace {
 
   /** What was written since the last look was not written by the model. */
   async noteByProducts(): Promise<void> {
-    for (const file of await this.#newlyTouched()) if (!this.#authored.has(file)) this.bench.byProducts.add(file);
+    const code = this.#authored.size > 0 ? 'patched' : 'unpatched';
+    for (const file of await this.#newlyTouched()) if (!this.#authored.has(file)) this.bench.byProducts.add(file, code);
   }
 
   /** Takes in what the model has changed. */

@@ -10,6 +10,7 @@ import { compareRuns } from './compare.ts';
 import { check, checkPatch } from './patch-checks.ts';
 import { failingTestText, reviewPatch } from './review.ts';
 import { findSmells } from './smells.ts';
+import { findTampering } from './tampering.ts';
 import type { TestBench } from './test-bench.ts';
 import type { Baseline } from './triage.ts';
 
@@ -37,12 +38,11 @@ export interface Judgement {
 type Ruling = Pick<Judgement, 'verdict' | 'reason'>;
 
 export const REVIEW = 'Review';
-const CODE_FILE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|sh)$/;
 
 /** Judges a patch from its bytes alone, on clean copies in fresh sandboxes. */
 export class Verification {
   readonly #checks: Check[] = [];
-  readonly #concerns: string[] = [];
+  #concerns: string[] = [];
   #changes: Change[] = [];
   #after: SuiteRun | undefined;
   #cutShort = false;
@@ -136,28 +136,13 @@ export class Verification {
     if (!this.#passes(check('Failing tests', unmended, progress))) {
       return this.#failed('not-fixed');
     }
-    if (!this.#passes(await this.#checkTampering(sandbox)) || !(await this.#verifyCommands(sandbox)))
-      return this.#failed();
+    const { proven, suspected } = await findTampering(sandbox, this.bench, this.protection);
+    this.#concerns = suspected.slice(0, 10);
+    if (!this.#passes(check('Tests left alone', proven, 'none was rewritten'))) return this.#failed();
+    if (!(await this.#verifyCommands(sandbox))) return this.#failed();
     if (isRed(after)) return { verdict: 'partial', reason: `The patch mends some tests and breaks none: ${progress}.` };
     const evidence = after.tests ? 'every test passes' : 'the tests exit with 0; per-test evidence was missing';
     return { verdict: 'fixed', reason: `With the patch alone, on a clean copy, ${evidence}.` };
-  }
-
-  /** Patched code runs beside the tests, and could rewrite them before they load. */
-  async #checkTampering(sandbox: Sandbox): Promise<Check> {
-    const { tree, byProducts } = this.bench;
-    const existing = new Set(await tree.files());
-    const touched = [...(await sandbox.touched()).keys()];
-    const rewritten = touched.filter(
-      (file) => existing.has(file) && this.protection.reason(file) && !byProducts.has(file),
-    );
-    const describe = (file: string): string => `the patched code rewrites ${file} while the tests run`;
-    this.#concerns.push(...rewritten.map(describe));
-    return check(
-      'Tests left alone',
-      rewritten.filter((file) => CODE_FILE.test(file)).map(describe),
-      'none was rewritten',
-    );
   }
 
   async #verifyCommands(sandbox: Sandbox): Promise<boolean> {

@@ -1,4 +1,5 @@
-const CACHES = /(^|\/)(__pycache__|\.(pytest_|mypy_|ruff_)?cache|\.hypothesis|\.nyc_output|\.tap|\.vitest|\.gradle)\//;
+const CACHES =
+  /(^|\/)(__pycache__|\.(pytest_|mypy_|ruff_)?cache|\.hypothesis|\.nyc_output|\.tap|\.vite(st|-temp)?|\.gradle)\//;
 const INSTALLS =
   /(^|\/)(node_modules|\.?venv|[^/]*\.egg-info|target\/(debug|release|tmp|(test-)?classes|surefire[^/]*|maven[^/]*))\//;
 const LEFTOVERS = /(\.(log|pyc|class|o|orig|rej|bak|pid|prof|tsbuildinfo)|~|(^|\/)(\.coverage|nohup\.out))$/;
@@ -7,15 +8,26 @@ const LEFTOVERS = /(\.(log|pyc|class|o|orig|rej|bak|pid|prof|tsbuildinfo)|~|(^|\
 export class ByProducts {
   readonly #files = new Set<string>();
   readonly #shapes = new Set<string>();
+  readonly #usual = new Set<string>();
 
   /** The tests wrote this file. */
-  add(file: string): void {
+  add(file: string, code: 'patched' | 'unpatched'): void {
     this.#files.add(file);
     this.#shapes.add(shapeOf(file));
+    if (code === 'unpatched') this.#usual.add(file);
   }
 
   has(file: string): boolean {
     return this.#files.has(file);
+  }
+
+  /** The tests write it with no patch, so it is not a patch's doing. */
+  isUsual(file: string): boolean {
+    return this.#usual.has(file);
+  }
+
+  isCache(file: string): boolean {
+    return CACHES.test(file);
   }
 
   /** For files that the user's tree does not have. */
