@@ -1,24 +1,32 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { accessSync, chmodSync, constants, existsSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { type Change, MODES, PatchError } from './change.ts';
-import { changesOfPatch, writeState } from './patch.ts';
+import { type Change, differs, MODES, PatchError } from './change.ts';
+import { changesOfPatches, writeState } from './patch.ts';
 
 /** Applies every patch to the user's trees, or rejects and applies none. */
 export async function applyPatches(patches: readonly { root: string; patch: Buffer }[]): Promise<void> {
-  const changes: Change[] = [];
+  const changes = new Map<string, Change>();
   for (const root of new Set(patches.map((each) => each.root))) {
+    const own = patches.filter((each) => each.root === root).map((each) => each.patch);
     // Two tasks that met the same bug may well have made the same patch.
-    const distinct = new Set(patches.filter((each) => each.root === root).map((each) => each.patch.toString('latin1')));
-    const joined = Buffer.from([...distinct].join(''), 'latin1');
-    for (const change of await changesOfPatch(root, joined))
-      changes.push({ ...change, path: path.join(root, change.path) });
+    const distinct = own.filter((patch, index) => own.findIndex((other) => other.equals(patch)) === index);
+    for (const change of await changesOfPatches(root, distinct)) {
+      const file = path.join(root, change.path);
+      // One tree may hold another, as a submodule.
+      const earlier = changes.get(file);
+      if (earlier && differs({ ...change, before: earlier.after })) {
+        throw new PatchError(`Two patches change ${file} in different ways.`);
+      }
+      changes.set(file, { ...change, path: file });
+    }
   }
-  write(changes);
+  write([...changes.values()]);
 }
 
 /** New content goes beside its file first, so a full disk harms nothing. Synchronous, so no signal splits it. */
 function write(changes: readonly Change[]): void {
   const deleted = changes.filter((change) => !change.after).map((change) => change.path);
+  for (const file of deleted) accessSync(path.dirname(file), constants.W_OK);
   const staged: { temporary: string; file: string }[] = [];
   try {
     for (const { path: file, before, after } of changes) {

@@ -31,13 +31,22 @@ export async function pathsInPatch(patch: Buffer): Promise<string[]> {
 }
 
 /** What the patch would do to the tree at `root`, which is left as it is. */
-export async function changesOfPatch(root: string, patch: Buffer, knownPaths?: readonly string[]): Promise<Change[]> {
-  const paths = knownPaths ?? (await pathsInPatch(patch));
+export function changesOfPatch(root: string, patch: Buffer, knownPaths?: readonly string[]): Promise<Change[]> {
+  return changesOfPatches(root, [patch], knownPaths);
+}
+
+/** One after another: given them joined, git lets the last of two that make the same file win. */
+export async function changesOfPatches(
+  root: string,
+  patches: readonly Buffer[],
+  knownPaths?: readonly string[],
+): Promise<Change[]> {
+  const paths = knownPaths ?? (await pathsInPatch(Buffer.concat(patches)));
   if (paths.length > MAX_PATCH_FILES) throw tooLarge('This change');
   return inScratchFolder(root, async (folder) => {
     const originals = paths.map((file) => ({ path: file, before: stateOf(root, file) }));
     for (const { path: file, before } of originals) if (before) writeState(path.join(folder, file), before);
-    await git(folder, ['apply', '--whitespace=nowarn'], patch);
+    for (const patch of patches) await git(folder, ['apply', '--whitespace=nowarn'], patch);
     return originals.map((original) => ({ ...original, after: stateOf(folder, original.path) })).filter(differs);
   });
 }
@@ -63,14 +72,9 @@ async function git(cwd: string, args: string[], input: Uint8Array = Buffer.alloc
   const env = { ...NO_CONFIGURATION, GIT_DIR: '/dev/null', GIT_WORK_TREE: undefined };
   const options = { cwd, env, input, encoding: 'buffer', stripFinalNewline: false, reject: false } as const;
   const { failed, stdout, stderr, shortMessage } = await execa('git', args, options);
-  if (failed)
-    throw new PatchError(
-      Buffer.from(stderr ?? '')
-        .toString()
-        .trim()
-        .replaceAll('error: ', '') || shortMessage,
-    );
-  return Buffer.from(stdout);
+  if (!failed) return Buffer.from(stdout);
+  const said = new TextDecoder().decode(stderr).trim();
+  throw new PatchError(said.replaceAll('error: ', '') || shortMessage);
 }
 
 async function inScratchFolder<Value>(root: string, use: (folder: string) => Promise<Value>): Promise<Value> {

@@ -62,6 +62,29 @@ test("a conflict with the user's own edit applies nothing, in any tree", async (
   assert.equal(fs.statSync(path.join(sound, 'a')).mode & 0o777, 0o600);
 });
 
+test('two patches that cannot both hold apply nothing, and two that can are merged', async () => {
+  const text = Array.from({ length: 12 }, (_, index) => `line ${index}\n`).join('');
+  const root = write(folder(), { a: text, 'inner/a': text });
+  const change = (name, from, to) => ({ path: name, before: file(text), after: file(text.replace(from, to)) });
+  const patchOf = async (changes, at = root) => ({ root: at, patch: await makePatch(at, changes) });
+  const top = await patchOf([change('a', 'line 0', 'top')]);
+  const make = (content) => patchOf([{ path: 'new', after: file(content) }]);
+  const rename = await patchOf([
+    { path: 'a', before: file(text) },
+    { path: 'b', after: file(text) },
+  ]);
+  const nested = [patchOf([change('inner/a', 'line 0', 'x')]), patchOf([change('a', 'line 0', 'y')], `${root}/inner`)];
+
+  await assert.rejects(applyPatches([top, await make('one'), await make('two')]), /new: already exists/);
+  await assert.rejects(applyPatches([rename, top]), /a: No such file/);
+  await assert.rejects(applyPatches(await Promise.all(nested)), /in different ways/);
+  assert.deepEqual([fs.readdirSync(root), read(root, 'a'), read(root, 'inner/a')], [['a', 'inner'], text, text]);
+
+  await applyPatches([top, top, await patchOf([change('a', 'line 11', 'end')]), rename]);
+  assert.deepEqual(fs.readdirSync(root), ['b', 'inner']);
+  assert.equal(read(root, 'b'), text.replace('line 0', 'top').replace('line 11', 'end'));
+});
+
 test('a patch past the limit is refused', async () => {
   await assert.rejects(changesOfPatch(folder(), Buffer.alloc(50_000_001)), /past the limit/);
 });
