@@ -5,7 +5,7 @@ import { editText } from '../../src/tools/files/edit-text.ts';
 import { decode } from '../../src/tools/files/encoding.ts';
 import { overwrite } from '../../src/tools/files/lines.ts';
 
-const edit = (text, old, fresh, multiple = false) => editText(text, old, fresh, multiple).text;
+const edit = (text, old, fresh, multiple = false) => editText(text, old, fresh, multiple, String).text;
 const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 20270102, numRuns: 300 });
 
 for (const [name, text, old, fresh, expected] of [
@@ -36,7 +36,7 @@ for (const [name, text, old, message] of [
   ['a near miss', 'x\nif (i <= n) go();\ny\n', 'if (i < n) go();', /not found[^]*if \(i <= n\) go\(\);/],
   ['an uneven shift', 'if a:\n    b\n    c\n', 'if a:\n    b\nc', /not found/],
   ['a word that only starts the same', '  ab\n', 'a ', /not found/],
-  ['tabs for spaces', '\ta\n\tb\n', '  a\n  b', /nearest lines are 1-2:\n\ta\n\tb/],
+  ['tabs for spaces', '\ta\n\tb\n', '  a\n  b', /nearest lines are:\n\ta\n\tb/],
   ['two matches', 'a\nb\na\n', 'a', /2 times, at lines 1, 3.*allow_multiple/],
   ['overlapping matches', 'aaa', 'aa', /2 times/],
   ['an empty old_string', 'a', '', /write_file/],

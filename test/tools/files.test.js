@@ -97,9 +97,24 @@ test('read_file pages, and says what to do about what it cannot read', async (t)
   await assert.rejects(read('huge'), /run_shell_command/);
 });
 
+const KEY = ['-----BEGIN PRIVATE KEY-----', ...Array(3).fill('made-up-'.repeat(8)), '-----END PRIVATE KEY-----'];
+
+test('neither a search nor a failed edit shows part of a private key', async (t) => {
+  const text = ['const made = `', ...KEY, '`;', 'use(made);'].join('\r\n');
+  const { use, redact } = await workbench(t, project({ 'a:1:.js': text }));
+  const hits = await use('grep_search', { pattern: 'made' });
+  assert.equal(
+    hits.replaceAll('a:1:.js:', ''),
+    '1:const made = `\n3:[redacted-1]\n4:[redacted-1]\n5:[redacted-1]\n8:use(made);',
+  );
+  const miss = await use('replace', { file_path: 'a:1:.js', old_string: 'const mode = `', new_string: '' }).catch(
+    String,
+  );
+  assert.match(redact(miss), /\[Lines 1-6 of 8\.\]\nconst made = `\n\[redacted-\d\]\n$/);
+});
+
 test('a range of lines is widened rather than split a secret', () => {
-  const key = ['-----BEGIN PRIVATE KEY-----', ...Array(3).fill('made-up-'.repeat(8)), '-----END PRIVATE KEY-----'];
-  const text = ['one', ...key, 'seven', 'eight'].join('\n');
+  const text = ['one', ...KEY, 'seven', 'eight'].join('\n');
   const { redact } = new Redactor();
   assert.equal(redact(excerpt(text, 1, 3, redact)), '[Lines 1-6 of 8.]\none\n[redacted-1]\n');
   assert.equal(redact(excerpt(text, 4, 7, redact)), '[Lines 2-7 of 8.]\n[redacted-1]\nseven\n');

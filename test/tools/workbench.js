@@ -2,11 +2,13 @@
 import { createSandboxes } from '../../src/sandbox/sandboxes.ts';
 import { resolveTask } from '../../src/task/load.ts';
 import { openToolbox } from '../../src/tools/toolbox.ts';
+import { Redactor } from '../../src/transcript/redactor.ts';
 import { openTree } from '../../src/workspace/open-tree.ts';
 import { folder } from '../support/harness.js';
 
 export const SECRET = 'canary-5f1c9e27b8d04a63';
-const redact = (text) => text.replaceAll(SECRET, '[redacted]');
+const byShape = new Redactor().redact;
+const redact = (text) => byShape(text.replaceAll(SECRET, '[redacted]'));
 
 /** A sandbox on `dir` that lasts as long as the test `t`. */
 export async function sandboxOn(t, dir, fields = {}) {
@@ -30,7 +32,7 @@ export async function workbench(t, dir, fields, hostEnv) {
   const prepare = (name, args = {}) => toolbox.tools.find((tool) => tool.name === name).prepare(args);
   const use = async (name, args) => (await (await prepare(name, args)).run('call-1')).text;
   const sh = (command, more) => use('run_shell_command', { command, ...more });
-  return { ...toolbox, sandbox, notes, shellsFolder, prepare, use, sh };
+  return { ...toolbox, redact, sandbox, notes, shellsFolder, prepare, use, sh };
 }
 
 export const pidIn = (result) => Number(/Background PIDs: (\d+)/.exec(result)[1]);

@@ -1,16 +1,24 @@
+import type { Redact } from './excerpt.ts';
 import { findMatches, MAX_MATCHES, type Match } from './find-matches.ts';
 import { rewrite, splitLines, usualEnding } from './lines.ts';
 import { nearestLines } from './nearest-lines.ts';
 
 /** Replaces `old` in a file's text, and changes nothing else. Its errors tell the model what to try next. */
-export function editText(text: string, old: string, fresh: string, multiple: boolean): { text: string; where: string } {
+export function editText(
+  text: string,
+  old: string,
+  fresh: string,
+  multiple: boolean,
+  redact: Redact,
+): { text: string; where: string } {
   [old, fresh] = old.startsWith('\ufeff') ? [old.slice(1), fresh.replace(/^\ufeff/, '')] : [old, fresh];
   if (old === '') {
     if (text === '') return { text: fresh, where: 'at line 1' };
     throw new Error('old_string is empty. Give the text to replace, or use write_file for the whole file.');
   }
   const matches = findMatches(text, old);
-  if (matches.length === 0) throw new Error(`old_string was not found, so nothing changed. ${nearestLines(text, old)}`);
+  if (matches.length === 0)
+    throw new Error(`old_string was not found, so nothing changed. ${nearestLines(text, old, redact)}`);
   if (matches.length > MAX_MATCHES) throw new Error(`old_string matches over ${MAX_MATCHES} times. Make it longer.`);
   if (matches.length > 1 && !multiple) {
     throw new Error(

@@ -3,10 +3,12 @@ import { quote } from '../../sandbox/quote.ts';
 import { isCredentialFile } from '../../workspace/credentials.ts';
 import { defineTool } from '../define-tool.ts';
 import type { Tool, Workbench } from '../tool.ts';
+import { redactedLine } from './excerpt.ts';
 import { listing } from './listing.ts';
 import { matchGlob } from './match-glob.ts';
 import { locate, pathOf, revisit, shownOf } from './place.ts';
 import { query, type Answer } from './query.ts';
+import { readText } from './text-file.ts';
 import { walk } from './walk.ts';
 
 const MAX_MATCHES = 100;
@@ -31,8 +33,9 @@ export function grepSearch(bench: Workbench): Tool {
           const files = included.filter((file) => !isCredentialFile(pathOf(bench, file)));
           if (files.length === 0) return { text: `No file to search in ${place.shown}. Check include_pattern.` };
 
-          const { records, complete, stderr } = await grep(bench, pattern, files);
-          const lines = records.map((line) => shorten(bench.redact(line.replace(/\r$/, ''))));
+          const names = files.map((file) => shownOf(bench, file));
+          const { records, complete, stderr } = await grep(bench, pattern, names);
+          const lines = (await redactHits(bench, records, new Set(names))).map(shorten);
           const text = listing(lines, MAX_MATCHES, complete && walked.complete, 'Narrow pattern or dir_path.');
           // xargs complains when `head` has had enough, which is no news.
           const warnings = stderr.split('\n').filter((line) => !line.startsWith('xargs:'));
@@ -46,13 +49,35 @@ export function grepSearch(bench: Workbench): Tool {
 }
 
 /** Takes the pattern in the first dialect that this grep accepts it in. Case counts once the pattern has a capital. */
-function grep(bench: Workbench, pattern: string, files: string[]): Promise<Answer> {
+function grep(bench: Workbench, pattern: string, names: string[]): Promise<Answer> {
   const ignoreCase = /[A-Z]/.test(pattern.replace(/\\./g, '')) ? '' : '-i';
   const script = `pattern=${quote(pattern)}
 for dialect in -P -E -F; do grep $dialect -e "$pattern" </dev/null 2>/dev/null; (($? < 2)) && break; done
 [[ $dialect == -F ]] && echo '[The pattern is no valid regex, so it was taken as plain text.]' >&2
 xargs -0 grep $dialect ${ignoreCase} -snIH -e "$pattern" -- | head -n ${MAX_MATCHES + 1}`;
-  return query(bench, script, { input: files.map((file) => `${shownOf(bench, file)}\0`).join(''), separator: '\n' });
+  return query(bench, script, { input: names.join('\0'), separator: '\n' });
+}
+
+/** One line of a private key does not look like a secret, so hits in files that hold a key are redacted in place. */
+async function redactHits(bench: Workbench, records: string[], names: Set<string>): Promise<string[]> {
+  const hits = records.map((record) => {
+    const number = [...record.matchAll(/:(\d+)(?=:)/g)].find(({ index }) => names.has(record.slice(0, index)));
+    return { record, name: record.slice(0, number?.index ?? 0), line: Number(number?.[1]) };
+  });
+  if (hits.length === 0) return [];
+  const input = [...new Set(hits.map(({ name }) => name))].join('\0');
+  const withKeys = await query(bench, `xargs -0 grep -slF 'PRIVATE KEY-----' --`, { input, separator: '\n' });
+  const texts = new Map<string, string>();
+  for (const name of withKeys.records) {
+    // The hits of a file that is too large to read are shown without their text.
+    const read = await readText(bench, await locate(bench, name)).catch(() => undefined);
+    texts.set(name, read?.text ?? '');
+  }
+  return hits.map(({ record, name, line }) => {
+    const text = texts.get(name);
+    if (text === undefined) return bench.redact(record.replace(/\r$/, ''));
+    return `${name}:${line}:${redactedLine(text, line, bench.redact)}`;
+  });
 }
 
 function shorten(line: string): string {

@@ -1,10 +1,11 @@
+import { excerpt, type Redact } from './excerpt.ts';
 import { splitLines } from './lines.ts';
 
 const MAX_LINES = 30;
 const CONTEXT = 2;
 
 /** After a miss: the stretch of the file that shares most with what was looked for, ready to be copied. */
-export function nearestLines(text: string, wanted: string): string {
+export function nearestLines(text: string, wanted: string, redact: Redact): string {
   const wantedLines = splitLines(wanted.trim()).slice(0, MAX_LINES);
   const wantedWords = new Set(wantedLines.flatMap(wordsOf));
   const lines = splitLines(text.trimEnd());
@@ -20,9 +21,8 @@ export function nearestLines(text: string, wanted: string): string {
     if (sum > best) [best, bestEnd] = [sum, index + 1];
   }
   if (best === 0) return 'Nothing in the file is like it. Check file_path, and read the file again.';
-  const from = Math.max(0, bestEnd - wantedLines.length - CONTEXT);
-  const shown = lines.slice(from, bestEnd + CONTEXT);
-  return `Copy it exactly from the file. The nearest lines are ${from + 1}-${from + shown.length}:\n${shown.join('\n')}`;
+  const first = Math.max(0, bestEnd - wantedLines.length - CONTEXT) + 1;
+  return `Copy it exactly from the file. The nearest lines are:\n${excerpt(text, first, bestEnd + CONTEXT, redact)}`;
 }
 
 function wordsOf(line: string): string[] {

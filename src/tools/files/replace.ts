@@ -35,6 +35,7 @@ export function replace(bench: Workbench): Tool {
             bench.unredact(old_string, text),
             bench.unredact(new_string, text),
             allow_multiple,
+            bench.redact,
           );
           await bench.sandbox.write(place.absolute, encode(edit.text));
           return { text: `Edited ${place.shown} ${edit.where}.` };

@@ -13,7 +13,7 @@ export async function readText(bench: Workbench, place: Place): Promise<Decoded>
   if (place.kind === 'folder') throw new Error(`${place.shown} is a folder. Use list_directory.`);
   if (place.kind !== 'file') throw new Error(`${place.shown} is not a regular file.`);
   const bytes = await bench.sandbox.read(place.absolute, MAX_BYTES).catch((error: unknown) => {
-    throw new Error(`Cannot read ${place.shown}: ${messageOf(error)}. For a file over 10 MB, use run_shell_command.`);
+    throw new Error(`Cannot read ${place.shown}: ${messageOf(error)} For a file over 10 MB, use run_shell_command.`);
   });
   const decoded = decode(bytes);
   if (!decoded) throw new Error(`${place.shown} is a binary file of ${bytes.length} bytes; this tool handles text.`);
