@@ -56,7 +56,7 @@ export function sandboxVariables(
   const inherited: Record<string, string> = {};
   const passed: Record<string, string> = {};
   for (const [name, value] of Object.entries(host)) {
-    if (value === undefined || NEVER.test(name)) continue;
+    if (value === undefined || isRunnersOwn(name, task)) continue;
     if (task.passEnv.includes(name)) passed[name] = value;
     else if (allowed.some((pattern) => pattern.test(name))) inherited[name] = withoutUrlSecrets(value);
   }
@@ -66,8 +66,13 @@ export function sandboxVariables(
 /** The host's variables that commands do not get, and that `passEnv` would let in. */
 export function withheldVariables(task: Task, host: Environment): string[] {
   const given = sandboxVariables(task, host, { network: task.network, own: {} });
-  const isWithheld = (name: string): boolean => !(name in given) && !NEVER.test(name) && !UNREMARKABLE.test(name);
+  const isWithheld = (name: string): boolean =>
+    !(name in given) && !isRunnersOwn(name, task) && !UNREMARKABLE.test(name);
   return Object.keys(host)
     .filter((name) => host[name] !== undefined && isWithheld(name))
     .sort();
+}
+
+function isRunnersOwn(name: string, { model, classifier }: Task): boolean {
+  return NEVER.test(name) || (name === 'OPENAI_API_KEY' && [model, classifier].some((id) => id.startsWith('openai/')));
 }

@@ -1,8 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../task/task.ts';
 import { scrubGitConfig, withoutUrlSecrets } from '../workspace/git-config.ts';
 import type { Mask } from '../workspace/mask.ts';
+import { realPath } from '../workspace/paths.ts';
 
 const SECRET_NAME = /auth|token|passw|passphrase|secret|key|credential|username|email|otp|header/i;
 
@@ -28,10 +29,14 @@ const SETTINGS: Record<string, (text: string) => string> = {
 const SYSTEM_SETTINGS: typeof SETTINGS = {
   'etc/gitconfig': scrubGitConfig,
   'etc/pip.conf': scrubLines,
-  'etc/npmrc': scrubLines,
-  'usr/etc/npmrc': scrubLines,
-  'usr/local/etc/npmrc': scrubLines,
   'etc/maven/settings.xml': scrubXml,
+};
+
+/** By their place in an installation, such as /usr/local or one of nvm's versions. */
+const INSTALLED_SETTINGS: typeof SETTINGS = {
+  'etc/npmrc': scrubLines,
+  'pip.conf': scrubLines,
+  'conf/settings.xml': scrubXml,
 };
 
 /** The files of a sandbox's home folder: the user's registries, mirrors and versions, without their tokens. */
@@ -48,12 +53,17 @@ export function certificatesIn(settings: Mask): string[] {
   );
 }
 
-/** The same for the whole machine's settings, by their paths below `/`. */
-export function systemSettings(): Mask {
+/** The same for the settings of the machine and of these installations, by their real paths. */
+export function systemSettings(installations: readonly string[]): Mask {
+  const below = (prefix: string, table: typeof SETTINGS): [string, (text: string) => string][] =>
+    Object.entries(table).map(([path, scrub]) => [join(prefix, path), scrub]);
+  const installed = ['/', '/usr', '/usr/local', ...installations].flatMap((each) => below(each, INSTALLED_SETTINGS));
+  const present = [...below('/', SYSTEM_SETTINGS), ...installed].filter(([file]) => existsSync(file));
+  const mask = scrubbed(Object.fromEntries(present.map(([file, scrub]) => [realPath(file), scrub])), (file) => file);
   // Each costs a mount, so those with nothing to hide are left out.
-  const differs = ([path, text]: [string, unknown]): boolean =>
-    readFileSync(`/${path}`, 'utf8').replace(/\s/g, '') !== String(text).replace(/\s/g, '');
-  return new Map([...scrubbed(SYSTEM_SETTINGS, (path) => `/${path}`)].filter(differs));
+  const differs = ([file, text]: [string, unknown]): boolean =>
+    readFileSync(file, 'utf8').replace(/\s/g, '') !== String(text).replace(/\s/g, '');
+  return new Map([...mask].filter(differs));
 }
 
 function scrubbed(settings: typeof SETTINGS, locate: (path: string) => string | undefined): Mask {

@@ -1,5 +1,5 @@
 import { existsSync, readlinkSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
 import type { Mount } from '../workspace/copier.ts';
 import { isCredentialFile } from '../workspace/credentials.ts';
 import { writeMaskFiles } from '../workspace/mask.ts';
@@ -49,12 +49,21 @@ export function systemMounts({ tree, env, hide, folder }: Plan, volumes: readonl
     return [stats.isDirectory() ? { kind: 'empty', path } : { kind: 'read-only', path, source: '/dev/null' }];
   });
 
-  const settings = systemSettings();
+  const onPath = (env.PATH?.split(':') ?? []).filter(isAbsolute).map(dirname);
+  const settings = systemSettings([...new Set([...borrowed, ...onPath])]);
   writeMaskFiles(settings, join(folder, 'settings'));
-  const scrubbed = [...settings.keys()]
-    .map((path) => ({ kind: 'read-only' as const, path: realPath(`/${path}`), source: join(folder, 'settings', path) }))
-    .filter(({ path }) => isSystemPath(path));
+  const scrubbed = [...settings.keys()].flatMap((file) =>
+    placesOf(file, volumes).map((path): Mount => ({ kind: 'read-only', path, source: join(folder, 'settings', file) })),
+  );
   return [...system, ...covers, ...scrubbed];
+}
+
+/** Every path at which a sandbox sees a file of the host. */
+function placesOf(file: string, volumes: readonly Volume[]): string[] {
+  const places = volumes.flatMap(({ path, source }) =>
+    source && isWithin(source, file) ? [path + file.slice(source.length)] : [],
+  );
+  return [...new Set([...(isSystemPath(file) ? [file] : []), ...places])];
 }
 
 /** For root, who owns the system's secrets, their file modes are no protection. */

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { scrubGitConfig } from './git-config.ts';
+import { scrubGitConfig, withoutUrlSecrets } from './git-config.ts';
 import type { Mask } from './mask.ts';
 import { realPath } from './paths.ts';
 import { childPath, entriesOf, statsOf } from './walk.ts';
 
 /** Git's own data. Whatever else lies in a git folder may be a credential store or an included configuration. */
 const GIT_DATA =
-  /^(objects|refs|reftable|packed-refs|shallow|info|logs|lfs|index|sharedindex\.\w+|commondir|gitdir|description|branches|(?!FETCH_)[A-Z_]*HEAD)$/;
+  /^(objects|refs|reftable|packed-refs|shallow|info|lfs|index|sharedindex\.\w+|commondir|gitdir|description|branches|[A-Z_]*HEAD)$/;
 
 export interface GitFolders {
   /** Holds this checkout's HEAD and index. */
@@ -45,9 +45,25 @@ export function maskGitFolder(gitFolder: string, below = '', mask: Mask = new Ma
       maskGitFolder(gitFolder, path, mask);
     } else if (isGitFolder && /^config(\.worktree)?$/.test(entry.name)) {
       mask.set(path, scrubGitConfig(readFileSync(join(gitFolder, path), 'utf8')));
+    } else if (entry.isDirectory() && entry.name === 'logs') {
+      maskReflogs(gitFolder, path, mask);
+    } else if (/^(FETCH_HEAD|COMMIT_EDITMSG)$/.test(entry.name)) {
+      // Most checkouts have these, and emptying a file costs no process, as removing it from an overlay does.
+      mask.set(path, '');
     } else if (!(isGitFolder ? GIT_DATA : /\.sample$/).test(entry.name)) {
       mask.set(path, null);
     }
   }
   return mask;
+}
+
+/** A reflog quotes each `git pull` and `git fetch` as it was typed, with any token in its URL. */
+function maskReflogs(gitFolder: string, below: string, mask: Mask): void {
+  for (const entry of entriesOf(join(gitFolder, below))) {
+    const path = childPath(below, entry.name);
+    if (entry.isDirectory()) maskReflogs(gitFolder, path, mask);
+    if (!entry.isFile()) continue;
+    const text = readFileSync(join(gitFolder, path), 'utf8');
+    if (withoutUrlSecrets(text) !== text) mask.set(path, withoutUrlSecrets(text));
+  }
 }

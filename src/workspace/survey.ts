@@ -32,7 +32,12 @@ export async function surveyTree(root: string, skipped: ReadonlySet<string>): Pr
     const names = entries.map(({ name }) => name);
     if (names.includes('.git')) survey.repositories.push(folder);
     if (names.includes('pyvenv.cfg')) survey.virtualenvs.push(folder);
-    if (folder && names.some((name) => DEPENDENCY_MARKERS.has(name))) return [];
+    if (folder && names.some((name) => DEPENDENCY_MARKERS.has(name))) {
+      // A virtualenv may be made in a folder that holds other things, and keeps its index's login in pip.conf.
+      const paths = entries.filter((entry) => !entry.isDirectory()).map(({ name }) => childPath(folder, name));
+      survey.credentials.push(...paths.filter((path) => isCredentialFile(path) || path.endsWith('/pip.conf')));
+      return [];
+    }
     const results = otherRunsResults(root, folder, names);
     survey.results.push(...results);
     if (results.includes(folder)) return [];

@@ -69,6 +69,16 @@ test('variables come in by name, and the withheld ones are listed', async (t) =>
     assert.ok(seen.includes(text));
 });
 
+test("OPENAI_API_KEY can be passed to the tests only while it is not the runner's own key", async (t) => {
+  const keyWith = async (fields) => {
+    const options = { env: { OPENAI_API_KEY: CANARY }, fields: { passEnv: ['OPENAI_API_KEY'], ...fields } };
+    return (await sandboxOf(t, folder({ x: '' }), options)).env.OPENAI_API_KEY;
+  };
+  assert.equal(await keyWith({}), CANARY);
+  assert.equal(await keyWith({ model: 'openai/a' }), undefined);
+  assert.equal(await keyWith({ classifier: 'openai/a' }), undefined);
+});
+
 test('PATH brings toolchains, but neither the home folder nor another checkout', async (t) => {
   const tool = (text) => `#!/bin/sh\n${text}\n`;
   const HOME = folder({
@@ -79,14 +89,18 @@ test('PATH brings toolchains, but neither the home folder nor another checkout',
     'sdk/bin/three': tool('cat "$(dirname "$0")/../lib/data"'),
     'sdk/lib/data': '3\n',
     'sdk/credentials.json': CANARY,
+    'sdk/conf/settings.xml': `<settings><servers>${CANARY}</servers></settings>`,
+    '.nvm/versions/node/v1/bin/six': tool('cat ~/.nvm/versions/node/v1/etc/npmrc'),
+    '.nvm/versions/node/v1/etc/npmrc': `n=6\n//npm.invalid/:_authToken=${CANARY}\n`,
     'linked/bin/four': tool('cat ~/linked/lib/data'),
     'linked/lib/data': '4\n',
   });
   fs.symlinkSync(`${HOME}/linked/bin/four`, `${HOME}/bin/four`);
   const other = repository({ 'bin/five': tool('echo 5'), 'lib/source': CANARY });
   const bins = [HOME, `${HOME}/bin`, `${HOME}/.local/bin`, `${HOME}/sdk/bin`, other, `${other}/bin`];
+  bins.push(`${HOME}/.nvm/versions/node/v1/bin`);
   const sandbox = await sandboxOf(t, folder({ x: '' }), { env: { HOME, PATH: [...bins, process.env.PATH].join(':') } });
-  assert.equal(await sh(sandbox, 'one; two; three; four; five'), '1\n2\n3\n4\n5');
+  assert.equal(await sh(sandbox, 'one; two; three; four; five; six'), '1\n2\n3\n4\n5\nn=6');
   await sh(sandbox, `! grep -r ${CANARY} ~ ${other} && test ! -s ~/sdk/credentials.json && ! touch ~/sdk/new`);
 });
 

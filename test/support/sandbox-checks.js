@@ -47,6 +47,9 @@ export function checkBackend(name, { fields, env, fileSystem, isolates = true })
       git(write(dir, { 'tasks/t.yaml': `new ${CANARY}` }), 'commit', '-qam', 'Change');
       write(dir, { 'tasks/t.yaml': CANARY, '.env': CANARY, 'new/deep/id_rsa': CANARY, 'out/summary.md': CANARY });
       write(dir, { '.git/store': CANARY, '.git/hooks/pre-push': CANARY });
+      write(dir, { 'api/pyvenv.cfg': '', 'api/.env': CANARY, 'api/pip.conf': CANARY, '.git/FETCH_HEAD': CANARY });
+      write(dir, { '.git/info/exclude': 'pyvenv.cfg' });
+      git(dir, 'update-ref', '-m', `pull https://me:${CANARY}@example.invalid/r.git`, 'refs/heads/pulled', 'HEAD');
       git(dir, 'remote', 'add', 'origin', `https://me:${CANARY}@example.invalid/r.git`);
       git(dir, 'config', 'http.https://example.invalid/.extraheader', CANARY);
       const more = { hide: ['tasks/t.yaml', 'out'], env: { DEPLOY: CANARY, GEMINI_API_KEY: CANARY } };
