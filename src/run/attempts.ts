@@ -3,19 +3,21 @@ import { KEEP_GOING } from '../agent/system-prompt.ts';
 import { failureText } from '../suite/failure-text.ts';
 import { isRed, type SuiteRun } from '../suite/suite-run.ts';
 import type { ModelMessage } from '../transcript/format.ts';
+import { CleanRun } from '../verify/clean-run.ts';
 import { compareRuns } from '../verify/compare.ts';
 import type { Judgement } from '../verify/verification.ts';
 import type { Change } from '../workspace/change.ts';
 import { makePatch } from '../workspace/patch.ts';
 import { type Case, judge } from './case.ts';
 
-/** A suite this quick is retested whole, which shows the model what it broke at no real cost. */
+/** At no real cost, a suite this quick is retested whole, and on a clean copy meanwhile in case it is green. */
 const QUICK_SUITE_MS = 1000;
 const MAX_FAILURE_CHARS = 6000;
 const PARTIALS_KEPT = 3;
 
 interface Attempt {
   changes: Change[];
+  patch: Buffer;
   run: SuiteRun;
   /** The run saw these changes and nothing else. */
   clean: boolean;
@@ -30,10 +32,12 @@ export class Attempts {
   explanation: string | undefined;
   #partials: (Attempt & { mended: number })[] = [];
   #testedState = '';
+  readonly #isQuick: boolean;
   #retestWhole: boolean;
 
   constructor(private readonly subject: Case) {
-    this.#retestWhole = subject.baseline.run.ms < QUICK_SUITE_MS;
+    this.#isQuick = subject.baseline.run.ms < QUICK_SUITE_MS;
+    this.#retestWhole = this.#isQuick;
   }
 
   async afterTurn(message: ModelMessage, signal: AbortSignal): Promise<Progress> {
@@ -69,9 +73,22 @@ export class Attempts {
 
   async #retest(signal: AbortSignal): Promise<Progress> {
     const { bench, baseline, copy } = this.subject;
+    const { changes } = copy;
     bench.transcript.record({ type: 'phase', text: 'Retesting' });
-    const run = (this.lastRun = await copy.retest({ only: this.#retestWhole ? undefined : baseline.focus, signal }));
-    const attempt = { changes: copy.changes, run, clean: !copy.ranCommands };
+    const retesting = copy.retest({ only: this.#retestWhole ? undefined : baseline.focus, signal });
+    const ahead = this.#isQuick && bench.isSealed ? new CleanRun(bench, changes) : undefined;
+    try {
+      const [run, patch] = await Promise.all([retesting, makePatch(bench.tree.root, changes)]);
+      this.lastRun = run;
+      return await this.#weigh({ changes, patch, run, clean: !copy.ranCommands }, ahead, signal);
+    } finally {
+      await ahead?.close();
+    }
+  }
+
+  async #weigh(attempt: Attempt, ahead: CleanRun | undefined, signal: AbortSignal): Promise<Progress> {
+    const { bench, copy } = this.subject;
+    const { run } = attempt;
     if (isRed(run)) {
       this.#keepIfProgress(attempt);
       const failures = failureText(bench.redacted(run), MAX_FAILURE_CHARS);
@@ -81,7 +98,7 @@ export class Attempts {
     // A server that the model left running must not answer the tests of the clean copy.
     const endsHere = bench.sharesNetwork && copy.ranCommands;
     if (endsHere) await copy.sandbox.close();
-    const judgement = await this.#verify(attempt);
+    const judgement = await this.#verify(attempt, ahead);
     if (judgement.verdict === 'not-fixed' && run.focused && !endsHere) {
       // The retest left out files that fail. The model learns of them from its own copy, not from verification.
       this.#retestWhole = true;
@@ -100,13 +117,9 @@ export class Attempts {
       .slice(0, PARTIALS_KEPT);
   }
 
-  async #verify({ changes, run, clean }: Attempt): Promise<Judgement> {
+  #verify({ changes, patch, run, clean }: Attempt, ahead?: CleanRun): Promise<Judgement> {
     const paths = changes.map((change) => change.path);
-    return judge(this.subject, {
-      patch: await makePatch(this.subject.task.root, changes),
-      paths,
-      firstPass: clean ? run : undefined,
-    });
+    return judge(this.subject, { patch, paths, ahead, firstPass: clean ? run : undefined });
   }
 }
 

@@ -1,20 +1,18 @@
 import { writeBrief } from '../agent/brief/brief.ts';
+import type { Research } from '../agent/brief/research.ts';
 import { runPromptLines } from '../agent/prompt-lines.ts';
 import type { Case } from './case.ts';
 
 const MAX_BRIEF_BYTES = 48_000;
 
 /** The model's first message: the task's prompt with its `!` lines run, the failures and the likely source. */
-export async function openingMessage(subject: Case, signal: AbortSignal): Promise<string> {
-  const { task, bench, baseline, protection, models, earlier } = subject;
-  return writeBrief({
+export async function openingMessage(subject: Case, research: Research, signal: AbortSignal): Promise<string> {
+  const { task, protection, models } = subject;
+  return writeBrief(research, {
     task,
-    tree: bench.tree,
-    run: bench.redacted(baseline.run),
     // A token is about three bytes of code, and the brief may take a third of the context.
     maxBytes: Math.min(MAX_BRIEF_BYTES, await models(task.model).contextTokens()),
     promptText: task.prompt && (await expandPrompt(subject, signal)),
-    lastGreen: earlier?.result.base?.lastGreen,
     isProtected: (file) => protection.reason(file) !== undefined,
   });
 }

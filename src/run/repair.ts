@@ -1,3 +1,4 @@
+import { research, type Research } from '../agent/brief/research.ts';
 import { OverBudget } from '../agent/budget.ts';
 import { OutOfTime } from '../agent/clock.ts';
 import type { LoopEnd } from '../agent/loop.ts';
@@ -10,13 +11,22 @@ import { Attempts } from './attempts.ts';
 import type { Case, Finding } from './case.ts';
 import { runAgent } from './run-agent.ts';
 
+/** Starts on what needs no model, so that it is done while the failure is confirmed. Gives the repair itself. */
+export function prepareRepair(subject: Case): () => Promise<Finding> {
+  const { task, bench, baseline, models, earlier } = subject;
+  const found = research(task, bench.tree, bench.redacted(baseline.run), earlier?.result.base?.lastGreen);
+  // Errors wait until the work is needed. Asking for the context's size loads the provider's client.
+  void Promise.allSettled([found, models(task.model).contextTokens()]);
+  return async () => repair(subject, await found);
+}
+
 /** Lets the model try, and finds what its best work amounts to. */
-export async function repair(subject: Case): Promise<Finding> {
+async function repair(subject: Case, found: Research): Promise<Finding> {
   const { bench, baseline, copy, clock, transcript } = subject;
   const attempts = new Attempts(subject);
   // The loop ends early enough for a partial patch to be verified.
   const reserve = Math.min(clock.left / 4, 2.5 * baseline.run.ms + 1000);
-  const ending = await runAgent(subject, attempts, clock.signal(reserve)).then(
+  const ending = await runAgent(subject, found, attempts, clock.signal(reserve)).then(
     (end) => findingOfEnd(end, transcript.totals),
     (error: unknown) => findingOfError(error, transcript.totals),
   );

@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Research } from '../agent/brief/research.ts';
 import type { CallContext } from '../agent/calls.ts';
 import type { Clock } from '../agent/clock.ts';
 import { Conversation } from '../agent/conversation.ts';
@@ -13,13 +15,20 @@ import type { Case } from './case.ts';
 import { openingMessage } from './opening.ts';
 
 const SUB_AGENT_TURNS = 10;
+/** The request goes out before reruns compete with it for the processor. */
+const SEND_MS = 100;
 
 /** Sets the model to work in the working copy, with its tools behind the gate. */
-export async function runAgent(subject: Case, attempts: Attempts, signal: AbortSignal): Promise<LoopEnd> {
+export async function runAgent(
+  subject: Case,
+  research: Research,
+  attempts: Attempts,
+  signal: AbortSignal,
+): Promise<LoopEnd> {
   const { task, bench, copy, transcript, meter, models } = subject;
   const { redact, unredact } = transcript.redactor;
   const person = subject.person && offTheClock(subject.person, subject.clock);
-  const opening = await openingMessage(subject, signal);
+  const opening = await openingMessage(subject, research, signal);
   const gate = createGate({
     task,
     root: copy.sandbox.root,
@@ -99,12 +108,15 @@ async function rerunMeanwhile(
   // On a shared network, a server of the model's could make the unpatched tests pass.
   if (bench.sharesNetwork && copy.ranCommands) return reply;
   const answered = new AbortController();
-  const reruns = baseline.rerun(AbortSignal.any([signal, answered.signal])).catch(() => undefined);
+  const waiting = AbortSignal.any([signal, answered.signal]);
+  const reruns = sleep(SEND_MS, undefined, { signal: waiting })
+    .then(() => baseline.rerun(waiting))
+    .catch(() => undefined);
   try {
     return await reply;
   } finally {
     answered.abort();
-    if (bench.sharesNetwork || bench.task.ports.length > 0) await reruns;
+    if (!bench.isSealed) await reruns;
   }
 }
 

@@ -14,7 +14,6 @@ import type { Tree } from '../workspace/tree.ts';
 import { type Case, type Finding, type Job, judge } from './case.ts';
 import { failuresOf } from './failures.ts';
 import { withHistory } from './history.ts';
-import { repair } from './repair.ts';
 import { WorkingCopy } from './working-copy.ts';
 
 const MAX_SHOWN_DIFF = 500_000;
@@ -63,21 +62,16 @@ export class TaskRun {
 
     transcript.record({ type: 'phase', text: `Running ${task.test}` });
     const copy = new WorkingCopy(bench, await bench.sandboxes.open());
-    const baseline = (this.#baseline = await Baseline.take(bench, copy.sandbox));
-    // The provider's client loads while the failure is confirmed. Its errors surface with the first request.
-    if (isRed(baseline.run) && !job.patch)
-      job
-        .models(task.model)
-        .contextTokens()
-        .catch(() => undefined);
-    const settled = await baseline.triage(clock.left);
+    // The code for a repair loads while the tests run.
+    const [baseline] = await Promise.all([Baseline.take(bench, copy.sandbox), import('./repair.ts')]);
+    this.#baseline = baseline;
+    const [settled, proceed] = await Promise.all([
+      baseline.triage(clock.left),
+      isRed(baseline.run) || job.patch ? plan(job, bench, baseline, copy) : undefined,
+    ]);
     if (settled && !(job.patch && settled.verdict === 'passed')) return settled;
-
-    await copy.noteByProducts();
     if (!baseline.run.tests) transcript.record({ type: 'note', text: NO_EVIDENCE });
-    const protection = await createProtection(task, tree, await testFilesOf(baseline.run, tree));
-    const subject = { ...job, bench, baseline, copy, protection };
-    return job.patch ? judgeGiven(subject, job.patch) : withHistory(subject, () => repair(subject));
+    return proceed!();
   }
 
   #report({ patch, after, cutShort: _cutShort, ...outcome }: Finding): Result {
@@ -101,6 +95,22 @@ export class TaskRun {
       base: { ...outcome.base, commit, lastGreen },
     });
   }
+}
+
+/** Gets ready while the failure is confirmed, and gives the work that is left if it is. */
+async function plan(
+  job: Job,
+  bench: TestBench,
+  baseline: Baseline,
+  copy: WorkingCopy,
+): Promise<() => Promise<Finding>> {
+  await copy.noteByProducts();
+  const protection = await createProtection(job.task, bench.tree, await testFilesOf(baseline.run, bench.tree));
+  const subject = { ...job, bench, baseline, copy, protection };
+  const { patch } = job;
+  if (patch) return () => judgeGiven(subject, patch);
+  const repair = (await import('./repair.ts')).prepareRepair(subject);
+  return () => withHistory(subject, repair);
 }
 
 /** A patch for tests that already pass fixes nothing, but it can still do harm. */

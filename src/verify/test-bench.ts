@@ -49,15 +49,25 @@ export class TestBench {
     });
   }
 
-  async onCleanCopy<Value>(changes: readonly Change[], use: (sandbox: Sandbox) => Promise<Value>): Promise<Value> {
+  /** Whether runs in two sandboxes cannot meet, not even at a database behind a forwarded port. */
+  get isSealed(): boolean {
+    return !this.sharesNetwork && this.task.ports.length === 0;
+  }
+
+  async cleanCopy(changes: readonly Change[]): Promise<Sandbox> {
     const sandbox = await this.sandboxes.open();
-    try {
-      await writeChanges(sandbox, changes);
-      return await use(sandbox);
-    } finally {
-      const closed = sandbox.close();
-      if (this.sharesNetwork) await closed;
-    }
+    await writeChanges(sandbox, changes);
+    return sandbox;
+  }
+
+  async discard(sandbox: Sandbox): Promise<void> {
+    const closed = sandbox.close();
+    if (!this.isSealed) await closed;
+  }
+
+  async testCleanCopy(changes: readonly Change[], phase: Phase, options?: TestOptions): Promise<SuiteRun> {
+    const sandbox = await this.cleanCopy(changes);
+    return this.test(sandbox, phase, options).finally(() => this.discard(sandbox));
   }
 
   /** Services start afresh for each use, so that they never serve stale code. */
@@ -70,13 +80,17 @@ export class TestBench {
     }
   }
 
-  async test(
+  async test(sandbox: Sandbox, phase: Phase, options?: TestOptions): Promise<SuiteRun> {
+    return this.record(phase, await this.runTests(sandbox, phase, options));
+  }
+
+  runTests(
     sandbox: Sandbox,
     phase: Phase,
     { only, signal = this.signal, timeout }: TestOptions = {},
   ): Promise<SuiteRun> {
     const task = timeout ? { ...this.task, limits: { ...this.task.limits, command: timeout } } : this.task;
-    const run = await this.withServices(sandbox, () => runSuite(sandbox, task, { signal, only }), signal).catch(
+    return this.withServices(sandbox, () => runSuite(sandbox, task, { signal, only }), signal).catch(
       (error: unknown): SuiteRun => {
         // An edit can break a service, and that is for the model to mend.
         if (!(error instanceof ServiceError)) throw error;
@@ -84,6 +98,9 @@ export class TestBench {
         return { tests: undefined, exitCode: 1, timedOut: false, focused: false, output: error.message, ms: 0 };
       },
     );
+  }
+
+  record(phase: Phase, run: SuiteRun): SuiteRun {
     const { focused, exitCode, timedOut } = run;
     const output = phase === 'rerun' ? '' : this.#excerpt(run.output);
     const ms = Math.round(run.ms);

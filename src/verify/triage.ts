@@ -3,7 +3,7 @@ import { environmentProblem } from '../suite/diagnose.ts';
 import { failing, isRed, type SuiteRun, type TestCase } from '../suite/suite-run.ts';
 import type { Outcome } from '../transcript/transcript.ts';
 import { compareRuns } from './compare.ts';
-import type { TestBench, TestOptions } from './test-bench.ts';
+import type { TestBench } from './test-bench.ts';
 
 /** With ten failures in a row, a coin-flip test gets this far once in a thousand times. */
 const ENOUGH_FAILURES = 10;
@@ -42,12 +42,12 @@ export class Baseline {
     transcript.record({ type: 'phase', text: 'Confirming the failure on a clean copy' });
     // A suite that hangs must leave time for its repair.
     const timeout = this.run.timedOut ? Math.min(task.limits.command, msLeft / 3) : undefined;
-    let again = await this.#runClean('confirm', { only: this.#focus, timeout });
+    let again = await this.bench.testCleanCopy([], 'confirm', { only: this.#focus, timeout });
     const { stillFailing } = compareRuns(this.run, again);
     if (again.focused && (!isRed(again) || stillFailing.length < failing(this.run).length)) {
       // A test that fails in the suite and passes alone is not flaky.
       this.#focus = undefined;
-      again = await this.#runClean('confirm', { timeout });
+      again = await this.bench.testCleanCopy([], 'confirm', { timeout });
     }
     this.#count(again);
     return this.flakiness();
@@ -56,7 +56,7 @@ export class Baseline {
   /** Runs the unpatched tests again, up to `times`, until there is enough evidence or `signal` aborts. */
   async rerun(signal: AbortSignal, times = ENOUGH_FAILURES - this.reruns.failed): Promise<void> {
     for (let done = 0; done < times && !signal.aborted && !this.flakiness(); done++) {
-      this.#count(await this.#runClean('rerun', { only: this.#focus, signal }));
+      this.#count(await this.bench.testCleanCopy([], 'rerun', { only: this.#focus, signal }));
     }
   }
 
@@ -70,10 +70,6 @@ export class Baseline {
     if (passed === 0) return undefined;
     const times = failed === 1 ? 'once' : `${failed} times`;
     return { verdict: 'flaky', reason: `The tests failed ${times}, then passed with no change.` };
-  }
-
-  #runClean(phase: 'confirm' | 'rerun', options: TestOptions): Promise<SuiteRun> {
-    return this.bench.onCleanCopy([], (sandbox) => this.bench.test(sandbox, phase, options));
   }
 
   #count(again: SuiteRun): void {

@@ -6,6 +6,7 @@ import type { Verdict } from '../transcript/verdict.ts';
 import { type Change, PatchError } from '../workspace/change.ts';
 import { changesOfPatch } from '../workspace/patch.ts';
 import type { Protection } from '../workspace/protection.ts';
+import { CleanRun } from './clean-run.ts';
 import { compareRuns } from './compare.ts';
 import { check, checkPatch } from './patch-checks.ts';
 import { failingTestText, reviewPatch } from './review.ts';
@@ -20,6 +21,8 @@ export interface Candidate {
   paths?: string[];
   /** A run on these changes alone, which counts as the first of the two passes. */
   firstPass?: SuiteRun;
+  /** A run that had a head start. It counts only if it is of exactly what the patch makes. */
+  ahead?: CleanRun;
   /** An earlier run's review allowed this very patch. */
   reviewed?: boolean;
 }
@@ -93,11 +96,11 @@ export class Verification {
 
   async #run(): Promise<Ruling> {
     const { bench, baseline, candidate } = this;
-    const ruling = await bench.onCleanCopy(this.#changes, (sandbox) => this.#runOn(sandbox));
+    const cleanRun = candidate.ahead?.isOf(this.#changes) ? candidate.ahead : new CleanRun(bench, this.#changes);
+    const ruling = await cleanRun.use((after, sandbox) => this.#examine(after, sandbox));
     if (!this.#after || (ruling.verdict !== 'fixed' && ruling.verdict !== 'partial')) return ruling;
 
-    const runAgain = (only?: SuiteRun): Promise<SuiteRun> =>
-      bench.onCleanCopy(this.#changes, (sandbox) => bench.test(sandbox, 'verify', { only }));
+    const runAgain = (only?: SuiteRun): Promise<SuiteRun> => bench.testCleanCopy(this.#changes, 'verify', { only });
     let other = candidate.firstPass ?? (await runAgain(baseline.focus));
     // A test may need the others beside it to pass.
     if (other.focused && isRed(other) && ruling.verdict === 'fixed') other = await runAgain();
@@ -112,9 +115,9 @@ export class Verification {
     return baseline.flakiness() ?? ruling;
   }
 
-  async #runOn(sandbox: Sandbox): Promise<Ruling> {
+  async #examine(after: SuiteRun, sandbox: Sandbox): Promise<Ruling> {
     const before = this.baseline.run;
-    const after = (this.#after = await this.bench.test(sandbox, 'verify'));
+    this.#after = after;
     const { broken, missing, skipped } = compareRuns(before, after);
     const named = (tests: TestCase[], what: string): string[] => tests.map((test) => `"${test.name}" ${what}`);
     const lost = [...named(missing, 'no longer runs'), ...named(skipped, 'is now skipped')];

@@ -1,28 +1,18 @@
 import { posix } from 'node:path';
 import { clip } from '../../sandbox/capture.ts';
 import { failureText } from '../../suite/failure-text.ts';
-import type { SuiteRun } from '../../suite/suite-run.ts';
 import type { Task } from '../../task/task.ts';
-import type { Tree } from '../../workspace/tree.ts';
-import { recentChanges } from './changes.ts';
-import { readGuides } from './guide.ts';
 import { beginning, excerpts, fenced, heading } from './layout.ts';
-import { rank } from './rank.ts';
+import type { Research } from './research.ts';
 import { selectBlocks } from './selection.ts';
 import { groupBy } from './maps.ts';
 import { isTest } from './paths.ts';
-import { Sources } from './sources.ts';
-import { steady } from './steady.ts';
 
 export interface BriefInput {
   task: Task;
-  tree: Tree;
-  run: SuiteRun;
   /** The task's prompt, with its `!` lines run. */
   promptText: string;
   maxBytes: number;
-  /** The last commit on which the task passed. */
-  lastGreen?: string;
   isProtected(path: string): boolean;
 }
 
@@ -36,17 +26,10 @@ const CHANGES = {
 };
 
 /** The first user message. Its parts run from those that seldom change to those that often do, so that it caches. */
-export async function writeBrief(input: BriefInput): Promise<string> {
-  const { task, tree, run, maxBytes } = input;
-  const sources = new Sources(tree, await tree.files(), task.workdir);
+export async function writeBrief(research: Research, input: BriefInput): Promise<string> {
+  const { run, sources, guides, changes, ranking, steadied } = research;
+  const { task, maxBytes } = input;
   const nameOf = (path: string): string => posix.relative(posix.join('/', task.workdir), `/${path}`);
-  const steadied = (text: string): string => steady(text, tree.root, task.workdir);
-  const changing = recentChanges(sources, input.lastGreen);
-  const [guides, changes, ranking] = await Promise.all([
-    readGuides(sources),
-    changing,
-    rank(run, task.test, changing, sources, steadied),
-  ]);
 
   const guideBytes = (maxBytes * SHARES.guides) / guides.length;
   const opening = [

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { writeBrief } from '../../../src/agent/brief/brief.ts';
+import { research } from '../../../src/agent/brief/research.ts';
 import { resolveTask } from '../../../src/task/load.ts';
 import { openTree } from '../../../src/workspace/open-tree.ts';
 
@@ -34,12 +35,13 @@ export const failed = (name, more) => ({
   ...more,
 });
 
-export async function briefOf(dir, { tests, output = '', task: fields, hide = [], ...input } = {}) {
+export async function briefOf(dir, { tests, output = '', task: fields, hide = [], lastGreen, ...input } = {}) {
   const { env } = process;
   const task = await resolveTask({ test: 'run-tests', ...fields }, { cwd: dir, env, flags: {} });
   const tree = await openTree(task, { hide: hide.map((name) => path.join(dir, name)), env });
   const run = { tests, exitCode: 1, timedOut: false, focused: false, output, ms: 5 };
-  return writeBrief({ task, tree, run, promptText: '', maxBytes: 48_000, isProtected: () => false, ...input });
+  const found = await research(task, tree, run, lastGreen);
+  return writeBrief(found, { task, promptText: '', maxBytes: 48_000, isProtected: () => false, ...input });
 }
 
 /** The names of the files whose code a brief shows. */
