@@ -35,8 +35,15 @@ export function isEverydayValue(value: string): boolean {
 /** Programs also print a secret escaped, encoded or a line at a time, and a URL's password by itself. */
 function spellings(secret: string): string[] {
   const password = /:\/\/[^/:@]*:([^/@]+)@/.exec(secret)?.[1] ?? '';
-  // Its last character depends on whatever follows the secret.
-  const base64 = Buffer.from(secret).toString('base64').replace(/.?=+$/, '');
-  const parts = [password, base64, ...secret.split(/\r?\n|^Bearer /)].filter((part) => !isEverydayValue(part));
-  return [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret), ...parts];
+  const parts = [password, ...secret.split(/\r?\n|^Bearer /)].filter((part) => !isEverydayValue(part));
+  return [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret), ...inBase64(secret), ...parts];
+}
+
+/** Inside a longer text, as in a Basic login, it has three forms. The characters shared with a neighbour are left off. */
+function inBase64(secret: string): string[] {
+  const forms = [0, 1, 2].map((offset) => {
+    const bytes = Buffer.from(' '.repeat(offset) + secret);
+    return bytes.toString('base64').slice(Math.ceil((offset * 4) / 3), Math.floor((bytes.length * 4) / 3));
+  });
+  return forms.filter((form) => form.length >= 8);
 }

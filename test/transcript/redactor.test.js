@@ -24,7 +24,7 @@ test('a secret is hidden in any text and spelling, and comes back only where it 
     assert.ok(!redact(text).includes(value));
     assert.equal(unredact(redact(text), text), text);
     assert.equal(unredact(redact(text), around), redact(text));
-    for (const spelling of [encodeURIComponent(value), JSON.stringify(value), btoa(value)])
+    for (const spelling of [encodeURIComponent(value), JSON.stringify(value), btoa(value), btoa(text)])
       assert.match(redact(spelling), /\[redacted-\d+\]/);
   });
   fc.assert(property, { seed: 3, numRuns: 200 });
