@@ -1,5 +1,5 @@
 // What a run means for the person who reads it. The page, the Markdown and the terminal all say it from here.
-import type { Result, Summary, Usage } from '../transcript/format.ts';
+import type { Result, RunInfo, Summary, Usage } from '../transcript/format.ts';
 import { isMissing } from '../transcript/read-missing.ts';
 import { addUsage, NO_USAGE } from '../transcript/result.ts';
 import { hasVerifiedPatch, type Verdict } from '../transcript/verdict.ts';
@@ -94,9 +94,9 @@ export function patchName(verdict: Verdict): string {
   return hasVerifiedPatch(verdict) ? 'fix.patch' : 'attempt.patch';
 }
 
-/** Whether there is a verified patch that `--apply` has not put in already. */
-export function awaitsApplying({ verdict, notes }: Result): boolean {
-  return hasVerifiedPatch(verdict) && !notes.some((note) => note.startsWith('Applied'));
+/** Whether there is a verified patch for the reader's project that `--apply` has not put in already. */
+export function awaitsApplying({ verdict, notes }: Result, { demo }: RunInfo): boolean {
+  return !demo && hasVerifiedPatch(verdict) && !notes.some((note) => note.startsWith('Applied'));
 }
 
 /** `folder` is the results folder as seen from the repository's root, where the command runs unless `root` is given. */

@@ -88,7 +88,7 @@ export function createProgress(
       if (echoes.get(task)?.(event)) return;
       const doing = activityOf(event);
       if (doing) running.set(task, { doing, since: Date.now() });
-      if (event.type === 'reply') usage = addUsage(usage, event.usage);
+      if ('usage' in event && event.usage) usage = addUsage(usage, event.usage);
       if (event.type === 'result' && running.delete(task)) done++;
       if (isShown(event))
         print([`${now()} ${paint('strong', oneLine(task).padEnd(nameWidth))}  ${eventLine(event, paint)}`]);

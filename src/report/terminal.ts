@@ -82,8 +82,7 @@ export function closingTable(summary: Summary, out: string, paint: Paint, roots?
 function nextSteps({ run, tasks }: Summary, out: string, paint: Paint, roots?: Map<string, string>): string[] {
   const folder = fromHere(out);
   const trouble = inReadingOrder(tasks).find(({ verdict }) => !isGreen(verdict) && verdict !== 'skipped');
-  // A replay's patch may be for a project that is gone, as the demo's is.
-  const fixes = run.replay ? [] : tasks.filter(awaitsApplying);
+  const fixes = tasks.filter((result) => awaitsApplying(result, run));
   const toRead = trouble ?? (run.replay ? tasks[0] : undefined);
 
   // Anywhere but at the root, `git apply` passes over the files outside the current folder without a word.

@@ -36,7 +36,7 @@ export interface BatchOptions {
   /** Judge this patch, and ask no model for one. */
   patch?: Buffer;
   /** Answers in place of every model, and says where its replies come from. */
-  replay?: { model: Model; source: string };
+  replay?: { model: Model; source: string; demo?: boolean };
 }
 
 interface Batch extends Omit<BatchOptions, 'history'> {
@@ -59,6 +59,7 @@ export async function runBatch(all: readonly Task[], options: BatchOptions): Pro
     shard: shard && { ...shard, all: all.map((task) => task.name) },
     repository: env.GITHUB_REPOSITORY ?? env.CI_PROJECT_PATH ?? path.basename(all[0]?.root ?? ''),
     replay: replay?.source,
+    demo: replay?.demo,
   };
   const batch: Batch = {
     ...options,

@@ -92,6 +92,7 @@ const runInfo = z.object({
   shard: z.object({ index: z.number(), count: z.number(), all: z.array(z.string()) }).optional(),
   repository: z.string().optional(),
   replay: z.string().optional().describe('Set when the replies came from a recording: says which.'),
+  demo: z.boolean().optional().describe("Set when the project was the demo's own, which is gone after the run."),
 });
 
 const storedTask = z.looseObject({ name: z.string(), test: z.string() });

@@ -22,7 +22,7 @@ function played(tasks, { run, text, ...options } = {}) {
 }
 
 test('a log has a line for each step, and ends with what to type next', () => {
-  const log = played([fixed('sum'), result('gen', 'blocked', { denials: [DENIAL] })], { run: { replay: 'the demo' } });
+  const log = played([fixed('sum'), result('gen', 'blocked', { denials: [DENIAL] })], { run: { replay: 'old.json' } });
   assert.match(log, /^ 0:0\d sum {2}Tests: 1 failed, 1 passed \(500 ms\)$/m);
   assert.match(log, /gen {2}Denied: run_shell_command npx codegen .*unsure/);
   assert.match(log, /2 of 2 tasks reported · 1 request, 3\.2k tokens, \$0\.25/);
@@ -32,7 +32,8 @@ test('a log has a line for each step, and ends with what to type next', () => {
   }
 });
 
-test('a patch that has been applied is not offered again', () => {
+test("a patch that has been applied is not offered again, nor is the demo's", () => {
+  assert.doesNotMatch(played([fixed('sum')], { run: { replay: 'a recording', demo: true } }), /git apply/);
   assert.doesNotMatch(played([fixed('sum', { notes: ['Applied to your working tree.'] })]), /git apply/);
 });
 

@@ -14,7 +14,7 @@ test('a replay repeats a repair with no key, and says where another checkout dep
   const file = `${first.out}/job/transcript.json`;
   const same = await replay(file, project());
   assert.equal(read(same.out, 'job/fix.patch'), read(first.out, 'job/fix.patch'));
-  assert.match(same.stderr, /matched its recording/);
+  assert.match(same.stderr, /git apply[^]*matched its recording/);
   const other = await replay(file, project({ 'src/sum.js': WORKING }));
   assert.match(other.stderr, /departs from the recording at step 1: .*1 failed.*0 failed/);
 });
@@ -50,4 +50,5 @@ test('the demo repairs its project anywhere, and says that it is a replay', asyn
   const { code, stdout, stderr } = await cli(['demo', '--json'], { cwd: folder() });
   assert.deepEqual([code, JSON.parse(stdout).tasks[0].verdict], [0, 'fixed']);
   assert.match(stderr, /This is a replay[^]*matched its recording/);
+  assert.doesNotMatch(stderr, /git apply/);
 });

@@ -26,7 +26,7 @@ export async function demo(flags: RunFlags): Promise<number> {
     await cp(path.join(DEMO, 'project'), folder.path, { recursive: true });
     const options = loadOptionsOf({ sandbox: problem ? 'none' : flags.sandbox });
     const task = await resolveTask({ name: 'demo', test }, { ...options, cwd: folder.path });
-    return await replayTask(task, recording, source, flags);
+    return await replayTask(task, recording, { source, demo: true }, flags);
   } finally {
     await folder.remove();
   }

@@ -12,17 +12,19 @@ export async function replay(flags: RunFlags & { transcript: string; trust?: boo
   const { task, leftOut } = await taskToReplay(recording, { ...loadOptionsOf(flags), trust: flags.trust === true });
   if (leftOut.length > 0)
     say(`Not taken from the transcript: its ${leftOut.join(', ')}. Add --trust if it is your own.`);
-  return replayTask(task, recording, flags.transcript, flags);
+  return replayTask(task, recording, { source: flags.transcript }, flags);
 }
 
 /** `source` tells every report where the replies came from. */
 export async function replayTask(
   task: Task,
   recording: StoredTranscript,
-  source: string,
+  origin: { source: string; demo?: boolean },
   flags: RunFlags,
 ): Promise<number> {
-  const { exitCode, out } = await runTasks([task], flags, { replay: { model: replayModel(recording.events), source } });
+  const { exitCode, out } = await runTasks([task], flags, {
+    replay: { model: replayModel(recording.events), ...origin },
+  });
   const replayed = await readTranscript(path.join(out, task.name, 'transcript.json'));
   say(firstDeparture(recording.events, replayed.events) ?? 'The run matched its recording at every step.');
   return exitCode;

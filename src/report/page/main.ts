@@ -56,7 +56,7 @@ async function show(task: PageTask | undefined): Promise<void> {
 }
 
 async function draw(task: PageTask): Promise<void> {
-  const article = el('article', taskView(task, folder));
+  const article = el('article', taskView(task, { run, folder }));
   fill(pane, article);
   pane.scrollTo(0, 0);
   scrollTo(0, 0);

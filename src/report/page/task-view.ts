@@ -4,7 +4,7 @@ import { stageOf } from '../describe.ts';
 import { applyCommand, awaitsApplying, remarks, toneOf } from '../digest.ts';
 import { elapsed, plural, spend } from '../figures.ts';
 import { splitAtCode } from '../text.ts';
-import type { PageTask } from './data.ts';
+import type { PageRun, PageTask } from './data.ts';
 import { diffView } from './diff-view.ts';
 import { copyable, el, fold, inParts, section, set, type Child } from './dom.ts';
 import { share } from './masthead.ts';
@@ -12,7 +12,7 @@ import { share } from './masthead.ts';
 const STATUS_TONES = { passed: 'good', failed: 'bad', skipped: 'warn', absent: 'warn' };
 
 /** All that a decision to merge rests on, the most telling first. */
-export function taskView({ result, diff }: PageTask, folder: string): Child {
+export function taskView({ result, diff }: PageTask, { run, folder }: PageRun): Child {
   const { name, verdict, reason, question, explanation, checks, denials, failures, tests } = result;
   const denied = denials.length > 0 && section(plural(denials.length, 'denied call'), inParts(denials, 5, denialView));
   const tested = (tests.before || tests.after || failures.length > 0) && section('Tests', testsView(result));
@@ -34,7 +34,7 @@ export function taskView({ result, diff }: PageTask, folder: string): Child {
       section(['Cause', el('small', "in the model's words, which nothing checks")], el('blockquote', explanation)),
     el('div.columns', el('div', tested, costed), verified),
     diff &&
-      awaitsApplying(result) &&
+      awaitsApplying(result, run) &&
       section(['Apply', el('small', "at the repository's root")], copyable(applyCommand(folder, name))),
     verdict !== 'blocked' && denied,
   ];
