@@ -43,6 +43,14 @@ test('neither what a test prints nor a runner that it starts counts', async (t) 
   assertCounts(await (await suiteOf(t, withTests(tests))).run(), 1, 0);
 });
 
+test('a worker thread is no test file', async (t) => {
+  const tests = `const { Worker } = require('node:worker_threads');
+    test('works', () => require('node:events').once(new Worker(__dirname + '/../src/sum.js', { env: { ...process.env, AGENT_RUN_WATCH: 'test-files' } }), 'exit'));`;
+  const done = await (await suiteOf(t, withTests(tests))).run();
+  assertCounts(done, 1, 0);
+  assert.deepEqual(done.idle, []);
+});
+
 test('an exit after some tests have passed does not mend a file that crashed', async (t) => {
   const tests = `${check('first', 0, 0)} test('second', async () => { await new Promise((done) => setTimeout(done, 30)); sum([1]); });`;
   const { run } = await suiteOf(t, withTests(tests));

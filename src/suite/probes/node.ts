@@ -21,7 +21,8 @@ const { env, pid } = process;
 const home = process.cwd();
 
 const role = env.AGENT_RUN_WATCH;
-if (!role || !require('worker_threads').isMainThread) return;
+// Worker threads preload this too, and cannot change folder. Asking node:worker_threads would slow every process.
+if (!role || process.chdir.disabled) return;
 const script = process.argv[1] || '';
 const focus = env.AGENT_RUN_FOCUS && JSON.parse(readFileSync(env.AGENT_RUN_FOCUS, 'utf8'));
 
@@ -80,12 +81,16 @@ const onExit = (listener) => exitListeners.push(listener);
 let drained = false;
 process.on('beforeExit', () => (drained = true));
 process.on('exit', () => {
-  const [, callers = ''] = String(new Error().stack).split(/at process\.exit .*\n/);
-  const [file] = filesIn(callers.split('\n')[0]);
-  const isTest = file === script || /(^|[/._-])(tests?|specs?)[/._-]/.test(relative(home, file || home));
-  const isRunner = /\/node_modules\/(tape|@?jest|exit|vitest|yargs)/.test(file);
-  for (const listener of exitListeners) listener(file ? isRunner || (isTest && !isDependency(file)) : drained);
+  const [, callers] = String(new Error().stack).split('at process.exit ');
+  const file = callers && filesIn(callers.split('\n')[1])[0];
+  const orderly = file ? isTestOrRunner(file) : drained;
+  for (const listener of exitListeners) listener(orderly);
 });
+
+function isTestOrRunner(file) {
+  if (isDependency(file)) return /\/node_modules\/(tape|@?jest|exit|vitest|yargs)/.test(file);
+  return file === script || /(^|[/._-])(tests?|specs?)[/._-]/.test(relative(home, file));
+}
 
 // A runner's objects are recognised when something first subscribes to them.
 const watchers = [];
