@@ -21,6 +21,11 @@ const PASSING = /^\s*(ok \d|[✔✓√] |--- PASS|=== (RUN|PAUSE|CONT|NAME)|PASS
 
 /** What failed and why, for the model: no passing tests and no frames of the runner. */
 export function failureText(run: SuiteRun, maxChars: number): string {
+  const death = run.serviceDeath ? `${clip(without(run.serviceDeath), Math.floor(maxChars / 4))}\n\n` : '';
+  return death + describeRun(run, maxChars - death.length);
+}
+
+function describeRun(run: SuiteRun, maxChars: number): string {
   const failures = failing(run);
   const ending = run.timedOut ? 'The test command timed out.' : `The test command exited with code ${run.exitCode}.`;
   const output = (room: number): string => clip(without(stripVTControlCharacters(run.output), PASSING), room);

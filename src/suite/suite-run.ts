@@ -31,6 +31,8 @@ export interface SuiteRun {
   focused: boolean;
   /** Bounded, with the failures kept, and not yet redacted. */
   output: string;
+  /** Which service ended under a red run, and what it printed. Redacted and short. */
+  serviceDeath?: string;
   ms: number;
 }
 

@@ -2,8 +2,8 @@ import { clip } from '../sandbox/capture.ts';
 import { runCommand } from '../sandbox/run-command.ts';
 import type { Sandbox, Sandboxes } from '../sandbox/sandbox.ts';
 import { runSuite } from '../suite/run-suite.ts';
-import { ServiceError, startServices } from '../suite/services.ts';
-import { countsOf, type SuiteRun } from '../suite/suite-run.ts';
+import { ServiceError, type Services, startServices } from '../suite/services.ts';
+import { countsOf, isRed, type SuiteRun } from '../suite/suite-run.ts';
 import type { Task } from '../task/task.ts';
 import type { EventOf } from '../transcript/format.ts';
 import type { Transcript } from '../transcript/transcript.ts';
@@ -71,10 +71,14 @@ export class TestBench {
   }
 
   /** Services start afresh for each use, so that they never serve stale code. */
-  async withServices<Value>(sandbox: Sandbox, use: () => Promise<Value>, signal = this.signal): Promise<Value> {
+  async withServices<Value>(
+    sandbox: Sandbox,
+    use: (services: Services) => Promise<Value>,
+    signal = this.signal,
+  ): Promise<Value> {
     const services = await startServices(sandbox, this.task, signal);
     try {
-      return await use();
+      return await use(services);
     } finally {
       await services.stop();
     }
@@ -90,14 +94,17 @@ export class TestBench {
     { only, signal = this.signal, timeout }: TestOptions = {},
   ): Promise<SuiteRun> {
     const task = timeout ? { ...this.task, limits: { ...this.task.limits, command: timeout } } : this.task;
-    return this.withServices(sandbox, () => runSuite(sandbox, task, { signal, only }), signal).catch(
-      (error: unknown): SuiteRun => {
-        // An edit can break a service, and that is for the model to mend.
-        if (!(error instanceof ServiceError)) throw error;
-        if (phase !== 'retest' && phase !== 'verify') throw new Error(this.#excerpt(error.message, 2000));
-        return { tests: undefined, exitCode: 1, timedOut: false, focused: false, output: error.message, ms: 0 };
-      },
-    );
+    const watched = async ({ death }: Services): Promise<SuiteRun> => {
+      const run = await runSuite(sandbox, task, { signal, only });
+      const died = isRed(run) && (await death());
+      return died ? { ...run, serviceDeath: this.#excerpt(died, 2000) } : run;
+    };
+    return this.withServices(sandbox, watched, signal).catch((error: unknown): SuiteRun => {
+      // An edit can break a service, and that is for the model to mend.
+      if (!(error instanceof ServiceError)) throw error;
+      if (phase !== 'retest' && phase !== 'verify') throw new Error(this.#excerpt(error.message, 2000));
+      return { tests: undefined, exitCode: 1, timedOut: false, focused: false, output: error.message, ms: 0 };
+    });
   }
 
   record(phase: Phase, run: SuiteRun): SuiteRun {
@@ -105,6 +112,11 @@ export class TestBench {
     const output = phase === 'rerun' ? '' : this.#excerpt(run.output);
     const ms = Math.round(run.ms);
     this.transcript.record({ type: 'tests', phase, focused, counts: countsOf(run), exitCode, timedOut, output, ms });
+    if (run.serviceDeath && (phase === 'baseline' || phase === 'verify'))
+      this.transcript.record({
+        type: 'note',
+        text: `${phase === 'verify' ? 'With the patch' : 'Before any change'}: ${run.serviceDeath}`,
+      });
     return run;
   }
 
