@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Tokens } from '../transcript/format.ts';
+import { addTokens } from '../transcript/result.ts';
 import type { BackOff } from './back-off.ts';
 import { joinNotes } from './history.ts';
 import { ModelError, type ModelRequest, type Reply } from './model.ts';
@@ -86,12 +87,5 @@ function failure(id: string, { kind, message }: Fault, faults: readonly Fault[])
 }
 
 function billed(faults: readonly Fault[], start?: Tokens): Tokens | undefined {
-  return faults.reduce((sum, { details: { usage } }) => {
-    if (!sum || !usage) return sum ?? usage;
-    return {
-      inputTokens: sum.inputTokens + usage.inputTokens,
-      outputTokens: sum.outputTokens + usage.outputTokens,
-      cost: sum.cost === null || usage.cost === null ? null : sum.cost + usage.cost,
-    };
-  }, start);
+  return faults.reduce((sum, { details: { usage } }) => (sum && usage ? addTokens(sum, usage) : (sum ?? usage)), start);
 }

@@ -1,7 +1,8 @@
+import { readMochaJson } from './runners/mocha-json.ts';
 import { readTap, tapStreams } from './runners/tap.ts';
 import type { Finding, Tally } from './tally.ts';
 
-/** A report that is read whole: JUnit XML, or TAP if its name ends in `.tap`. */
+/** A report that is read whole: JUnit XML, unless its name ends in `.tap` or, for Mocha's, `.json`. */
 export interface Document {
   name: string;
   text: string;
@@ -13,11 +14,14 @@ export async function readDocuments(documents: Document[], stdout: string, tally
     if (name.endsWith('.tap')) for (const stream of tapStreams(text)) await readTap(stream, tally);
   }
 
-  const junit = documents.filter(({ name }) => !name.endsWith('.tap'));
-  if (junit.length > 0) {
+  const results = documents.filter(({ name }) => !name.endsWith('.tap'));
+  if (results.length > 0) {
     const { readJunit } = await import('./runners/junit.ts');
     const isEcho = echoOf(tally);
-    for (const { name, text } of junit) readJunit(text, name, (found) => isEcho(found) || tally.add(found));
+    for (const { name, text } of results) {
+      const read = name.endsWith('.json') ? readMochaJson : readJunit;
+      read(text, name, (found) => isEcho(found) || tally.add(found));
+    }
     tally.runners.add('junit');
   }
 

@@ -20,10 +20,14 @@ export function bareResult(name: string, verdict: Verdict, reason: string): Resu
   };
 }
 
-/** Tokens with no `requests` count as one request. One unknown price makes the sum unknown. */
+/** Tokens with no `requests` count as one request. */
 export function addUsage(sum: Usage, more: Tokens & { requests?: number }): Usage {
+  return { requests: sum.requests + (more.requests ?? 1), ...addTokens(sum, more) };
+}
+
+/** One unknown price makes the sum unknown. */
+export function addTokens(sum: Tokens, more: Tokens): Tokens {
   return {
-    requests: sum.requests + (more.requests ?? 1),
     inputTokens: sum.inputTokens + more.inputTokens,
     outputTokens: sum.outputTokens + more.outputTokens,
     cost: sum.cost === null || more.cost === null ? null : sum.cost + more.cost,

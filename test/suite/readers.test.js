@@ -6,6 +6,7 @@ import { recordReader } from '../../src/suite/probes/records.ts';
 import { cargoReader } from '../../src/suite/runners/cargo.ts';
 import { goReader } from '../../src/suite/runners/go.ts';
 import { readJunit } from '../../src/suite/runners/junit.ts';
+import { readMochaJson } from '../../src/suite/runners/mocha-json.ts';
 import { readTap } from '../../src/suite/runners/tap.ts';
 import { Tally } from '../../src/suite/tally.ts';
 
@@ -143,6 +144,24 @@ for (const [format, { write }] of Object.entries(FORMATS)) {
     assert.equal((await read(format, write(Array(20_000).fill(['a', 'passed'])))).length, 20_000);
   });
 }
+
+test("Mocha's JSON: a failed hook stands for its file, and half a report is a failure", () => {
+  const entry = (title, err = {}) => ({ title, fullTitle: `sum ${title}`, file: '/project/a.js', err });
+  const failures = [entry('adds', { stack: '1 is not 2' }), entry('"before all" hook')];
+  const report = JSON.stringify({ passes: [entry('is empty')], failures, pending: [entry('later')] });
+  const found = (text) => {
+    const tally = new Tally('/project', '.');
+    readMochaJson(text, 'report.json', (finding) => tally.add(finding));
+    return tally.tests.map(({ status, id, message = '' }) => `${status} ${id} ${message}`.trim());
+  };
+  assert.deepEqual(found(report), [
+    'passed mocha > a.js > sum is empty',
+    'failed mocha > a.js > sum adds 1 is not 2',
+    'failed mocha > a.js (as a whole)',
+    'skipped mocha > a.js > sum later',
+  ]);
+  assert.deepEqual(found(report.slice(0, -1)), ['failed mocha (as a whole)']);
+});
 
 test('junit: a failing todo is skipped, and an error outside any case is a failure', async () => {
   const xml =

@@ -1,3 +1,4 @@
+import { parseObject } from '../../model/json.ts';
 import type { Finding, LineReader, Tally } from '../tally.ts';
 
 const STATUSES = ['passed', 'failed', 'skipped'] as const;
@@ -9,15 +10,6 @@ interface Process {
   file?: string;
   ended: boolean;
   running?: { name: string; path?: string[]; file?: string };
-}
-
-export function parseObject(line: string): Record<string, unknown> | undefined {
-  if (!line.startsWith('{')) return undefined;
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }
 
 export const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);

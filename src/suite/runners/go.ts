@@ -1,5 +1,6 @@
+import { parseObject } from '../../model/json.ts';
 import { clip } from '../../sandbox/capture.ts';
-import { parseObject, textOf } from '../probes/records.ts';
+import { textOf } from '../probes/records.ts';
 import type { LineReader, Tally } from '../tally.ts';
 
 /**
