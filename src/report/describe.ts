@@ -1,3 +1,4 @@
+import { parseObject } from '../model/json.ts';
 import type { Decision, Event, EventOf, Purpose, ToolCall } from '../transcript/format.ts';
 import { toneOf, type Tone } from './digest.ts';
 import { dollars, elapsed, testCounts, tokens } from './figures.ts';
@@ -53,8 +54,8 @@ export function stepOf(event: Event): Step {
       return { label: 'Retry', text: event.reason, figures: `in ${elapsed(event.waitMs)}`, tone: 'warn' };
     case 'reply': {
       const { message, usage } = event;
-      const text =
-        message.calls.length > 0 ? `calls ${message.calls.map(({ name }) => name).join(', ')}` : message.text;
+      const calls = message.calls.map(({ name }) => name).join(', ');
+      const text = calls ? `calls ${calls}` : (judgementIn(event) ?? message.text);
       return { label: SPEAKERS[event.purpose], text, figures: `${tokens(usage)}, ${dollars(usage.cost)}, ${figures}` };
     }
     case 'no-reply':
@@ -77,6 +78,12 @@ export function stepOf(event: Event): Step {
     case 'result':
       return { label: event.result.verdict, text: event.result.reason, tone: toneOf(event.result.verdict) };
   }
+}
+
+/** `deny: it reaches the network`, in place of the JSON that a judge answers in. */
+function judgementIn({ purpose, message }: EventOf<'reply'>): string | undefined {
+  const { decision, reason } = (purpose !== 'agent' && parseObject(message.text)) || {};
+  return typeof decision === 'string' && typeof reason === 'string' ? `${decision}: ${reason}` : undefined;
 }
 
 /** Who decided: `deny-rule`, `classifier: unsure`, or `person, after classifier: unsure`. */

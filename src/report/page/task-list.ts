@@ -1,7 +1,7 @@
 import type { Result } from '../../transcript/format.ts';
 import { hasVerifiedPatch, type Verdict } from '../../transcript/verdict.ts';
 import { grouped, inReadingOrder, toneOf } from '../digest.ts';
-import { oneLine } from '../text.ts';
+import { oneLine, splitAtCode } from '../text.ts';
 import type { PageTask } from './data.ts';
 import { el, fill, set } from './dom.ts';
 import { linkTo } from './place.ts';
@@ -79,15 +79,21 @@ export function taskList(tasks: PageTask[], onFilter: () => void): TaskList {
   };
 }
 
-function row({ name, verdict, reason, denials, changedFiles }: Result): HTMLAnchorElement {
-  // Every fix has the same reason; what it touches tells them apart.
-  const gist = hasVerifiedPatch(verdict) ? changedFiles.join(', ') : reason;
+/** Fixes all have the same reason, and blocked tasks begin alike. What they touched or were denied tells them apart. */
+function gistOf({ verdict, reason, denials, changedFiles }: Result): string {
+  if (hasVerifiedPatch(verdict)) return changedFiles.join(', ');
+  const denial = verdict === 'blocked' && denials.at(-1);
+  return denial ? `Denied: ${denial.subject}` : splitAtCode(reason).join('');
+}
+
+function row(result: Result): HTMLAnchorElement {
+  const { name, verdict, denials } = result;
   const link = el(
     'a.row',
     el('b', name),
     denials.length > 0 && el('span.denied', `${denials.length} denied`),
     el(`span.verdict.${toneOf(verdict)}`, verdict),
-    verdict !== 'passed' && el('span.reason', oneLine(gist, 120)),
+    verdict !== 'passed' && el('span.reason', oneLine(gistOf(result), 120)),
   );
   return set(link, { href: linkTo(name) });
 }

@@ -15,6 +15,8 @@ const STATUS_TONES = { passed: 'good', failed: 'bad', skipped: 'warn', absent: '
 export function taskView({ result, diff }: PageTask, { run, folder }: PageRun): Child {
   const { name, verdict, reason, question, explanation, checks, denials, failures, tests } = result;
   const denied = denials.length > 0 && section(plural(denials.length, 'denied call'), inParts(denials, 5, denialView));
+  // The rest of a blocked task's reason is the denial, which comes right below.
+  const lead = verdict === 'blocked' && denied ? reason.replace(/(?<=\.) [^]*/, '') : reason;
   const tested = (tests.before || tests.after || failures.length > 0) && section('Tests', testsView(result));
   const verified = checks.length > 0 && section('Verification', el('ul.card.checks', checks.map(checkView)));
   const cost = `${spend(result.usage)}, in ${elapsed(result.timing.total)}`;
@@ -24,7 +26,7 @@ export function taskView({ result, diff }: PageTask, { run, folder }: PageRun): 
       'header',
       set(el('a.back', '← All tasks'), { href: '#' }),
       el('div.title', el('h2', name), el(`span.badge.${toneOf(verdict)}`, verdict)),
-      el('p.lead', withCode(reason)),
+      el('p.lead', withCode(lead)),
       remarks(result).map((remark) => el('p.remark', remark)),
     ),
     question && section('The model asks', el('p.notice.warn', question)),

@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import { junitXml } from '../../../src/report/junit.ts';
 import { anyResult, read, summaryOf } from '../../report/results.js';
+import { folder, listener } from '../../support/harness.js';
 import { launchChromium } from './browser.js';
 import { night } from './night.js';
 
@@ -17,7 +18,7 @@ test("JUnit keeps to Jenkins's schema for any text", () => {
 
 // With SCREENSHOT=docs/report.png this also takes the README's picture.
 test('every task of a real run opens in the page, with its timeline', async (t) => {
-  const { out, results } = await night({ latency: 300 });
+  const { out, results } = await night({ latency: 300, out: `${folder()}/agent-run-results` });
   validate(read(out, 'junit.xml'));
   const verdicts = new Set(results.map(({ verdict }) => verdict));
   assert.deepEqual([...verdicts].sort(), [
@@ -39,5 +40,11 @@ test('every task of a real run opens in the page, with its timeline', async (t) 
     await page.locator('.title h2', { hasText: name }).waitFor();
     assert.equal(await page.locator('.timeline li:last-child b').innerText(), verdict);
   }
-  if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
+  assert.equal(await page.innerText('.row:has-text("api-client") .reason'), 'Denied: npx openapi-generator generate');
+  if (!process.env.SCREENSHOT) return;
+  // Opened from a disk, the page would name the temporary folder in its commands.
+  const { port } = await listener(t, () => read(out, 'report.html'));
+  await page.goto(`http://127.0.0.1:${port}/#task=cart`);
+  await page.waitForSelector('.timeline');
+  await page.screenshot({ path: process.env.SCREENSHOT });
 });
