@@ -26,7 +26,7 @@ test('the reports of a cancelled run have every task, and fewer transcripts', as
       `last task ${verdict}: ${Math.round(performance.now() - started)} ms, ${Math.round((user + system) / 1000)} ms of CPU`,
     );
     const page = read(dir, 'report.html');
-    pages.push([/class="task"/g, /type="application\/gzip"/g].map((block) => page.match(block).length));
+    pages.push([/class="task"/g, /<script type="application\/gzip"/g].map((block) => page.match(block).length));
   }
   assert.deepEqual([pages[0][0], pages[0][1] < 500, pages[1]], [500, true, [500, 500]]);
 });
