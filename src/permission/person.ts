@@ -2,7 +2,7 @@ import type { PermissionMode } from '../task/task.ts';
 
 export interface PendingCall {
   tool: string;
-  /** The command, the paths or the arguments. Two calls are the same call when tool and subject are. */
+  /** The command, the paths or the arguments. Two calls are the same call when tool, subject and folder are. */
   subject: string;
   /** Further arguments to show, such as the text of an edit. */
   args: Record<string, unknown>;

@@ -6,6 +6,8 @@ import { isCredentialFile } from '../workspace/credentials.ts';
 import { isInside, place } from './paths.ts';
 
 const SYSTEM_SECRET = /^\/(etc\/(g?shadow-?|ssh\/ssh_host_\w+_key)|proc\/[^/]+\/environ|(var\/)?run\/secrets(\/.*)?)$/;
+/** In a project, files of these names are ordinary. */
+const HOME_SECRET = /^~\/(\.\w+_history|\.yarnrc(\.yml)?|\.config\/hub|\..*\/(credentials[^/]*|token))$/;
 
 /** A task's permissions, in the form that the rules need. */
 export interface Policy {
@@ -39,7 +41,7 @@ export function policyOf(task: Task, root: string, protection: Policy['protectio
     protection,
     isSecret(file) {
       const placed = place(root, file);
-      if (!isInside(placed)) return SYSTEM_SECRET.test(file) || isCredentialFile(placed);
+      if (!isInside(placed)) return SYSTEM_SECRET.test(file) || HOME_SECRET.test(placed) || isCredentialFile(placed);
       const relative = placed.slice(2);
       return isCredentialFile(relative) && !(passed.length > 0 && picomatch.isMatch(relative, passed, { dot: true }));
     },

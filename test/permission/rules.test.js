@@ -86,6 +86,21 @@ test('guards leave look-alikes to the classifier', async () => {
     assert.equal(await gate.outcome(line), 'allow read-only', line);
 });
 
+test('a field is not a file, a shorthand is its command, and reading a setting is not making one', async () => {
+  await expectAll(await gateFor({ permissions: { deny: ['npm install'] } }), {
+    "jq '.env, .include' a.json": 'allow read-only',
+    'jq -n env': 'deny classifier',
+    'npm i left-pad': 'deny deny-rule',
+    'npm pub': 'deny guard',
+    'git config user.name': 'allow read-only',
+    'git config user.name me': 'deny classifier',
+    'git config edit': 'deny classifier',
+    'cat ~/.config/git/credentials': 'deny guard',
+    'cat ~/.bash_history': 'deny guard',
+    'cat .yarnrc.yml': 'allow read-only',
+  });
+});
+
 test('the test command is matched exactly, whatever its shape', async () => {
   const whole = 'cd api && DB=test pytest $(cat list) > out.log';
   await expectAll(await gateFor({ test: whole }), {
@@ -130,7 +145,7 @@ test('rules name whole tools, and all tools of an MCP server', async () => {
   assert.deepEqual(['run_shell_command', 'read_background_output'].map(gate.offers), [false, false]);
 });
 
-test('the YAML in a denial allows that call once it is pasted in', async () => {
+test('the YAML in a denial allows that call once it is pasted in, and lifts nothing else', async () => {
   const lines = [
     'npx tsc --noEmit | tail -n 5',
     `node -p "'it' + \\"s\\" #: 1"`,
@@ -140,20 +155,19 @@ test('the YAML in a denial allows that call once it is pasted in', async () => {
     'git -c a=b log',
   ];
   const settings = [
-    { permissions: { mode: 'default', allow: ['make lint'] } },
-    {},
-    { tools: { core: ['glob', 'run_shell_command(ls)'] } },
+    { permissions: { mode: 'default', allow: ['make lint'], deny: ['curl'] } },
+    { permissions: { deny: ['curl'] } },
+    { tools: { core: ['glob', 'run_shell_command(ls)'], exclude: ['run_shell_command(curl)'], web: { hosts: ['a'] } } },
   ];
   for (const fields of settings) {
     for (const effect of [...lines, other('web_fetch'), files('delete_file', 'delete', 'a')]) {
       const { allowWith } = await (await gateFor(fields)).decide(effect);
-      const added = parse(allowWith);
-      const mended = await gateFor({
-        ...fields,
-        ...added,
-        permissions: { ...fields.permissions, ...added.permissions },
-      });
+      const pasted = { ...fields, ...parse(allowWith) };
+      const mended = await gateFor(pasted);
       assert.equal(await mended.outcome(effect), 'allow allow-rule', allowWith);
+      assert.match((await mended.decide('curl x')).reason, /The deny rule/, allowWith);
+      assert.equal(pasted.permissions?.mode, fields.permissions?.mode);
+      assert.deepEqual(pasted.tools?.web, fields.tools?.web);
     }
   }
 });

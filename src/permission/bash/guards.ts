@@ -11,8 +11,7 @@ const commands = (list: string): string[][] => list.split(/,\s*/).map((command) 
 const ESCALATING = commands('sudo, sudoedit, su, doas, pkexec, runuser, run0, gosu, nsenter, setcap, visudo');
 const PUSHING = commands(`git push, git send-pack, git http-push, git subtree push, git lfs push, git svn dcommit,
   hg push, svn commit, jj git push, gh pr create, gh pr merge, gh repo sync`);
-const PUBLISHING = commands(`npm publish, npm pub, npm unpublish, npm deprecate, pnpm publish, yarn publish,
-  yarn npm publish,
+const PUBLISHING = commands(`npm publish, npm unpublish, npm deprecate, pnpm publish, yarn publish, yarn npm publish,
   bun publish, deno publish, jsr publish, lerna publish, changeset publish, semantic-release, vsce publish, cargo publish,
   cargo yank, twine upload, poetry publish, uv publish, flit publish, hatch publish, pdm publish, maturin publish,
   gem push, gem yank, dotnet nuget push, nuget push, mix hex.publish, dart pub publish, flutter pub publish,

@@ -5,6 +5,8 @@ import { withoutVersion } from './wrappers.ts';
 /** Options that are known to take no value. Any other may swallow the word after it. */
 const BARE_OPTION = /=|^--(no-.*|silent|quiet|verbose|offline|paginate|bare)$|^-[qvP]$/;
 
+const NPM_SHORTHANDS = new Map(Object.entries({ i: 'install', add: 'install', pub: 'publish', 'run-script': 'run' }));
+
 /** The command starts with exactly these words. */
 export function startsWith(words: readonly Word[], prefix: readonly string[]): boolean {
   return prefix.every((text, index) => words[index]?.text === text && words[index].kind !== 'unknown');
@@ -25,9 +27,10 @@ export function resembles(words: readonly Word[], [name = '', ...rest]: readonly
     return isHidden ? 'maybe' : 'no';
   }
   const options = rest.filter(isOption);
+  const inFull = (text: string): string => (/^p?npm$/.test(wanted) && NPM_SHORTHANDS.get(text)) || text;
   const operands = matchOperands(
-    args,
-    rest.filter((text) => !isOption(text)),
+    args.map((word) => ({ ...word, text: inFull(word.text) })),
+    rest.filter((text) => !isOption(text)).map(inFull),
   );
   if (operands === 'no' || options.every((option) => hasOption(args, option))) return operands;
   return args.some(({ kind }) => kind === 'unknown') ? 'maybe' : 'no';

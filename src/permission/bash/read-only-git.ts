@@ -8,11 +8,13 @@ const DIFF_FLAGS = `-pusbwzRMCBDWaU -0123456789 --patch --stat --shortstat --num
   --patience --histogram --relative --binary --full-index --abbrev --text --pickaxe-regex --pickaxe-all --no-*`;
 const DIFF_VALUES = '-SG --diff-filter --diff-algorithm';
 
+const DIFF: Usage = { flags: DIFF_FLAGS, values: DIFF_VALUES };
+
 const HISTORY: Usage = {
   flags: `${DIFF_FLAGS} -iEFPgmcrt --oneline --graph --decorate --all --branches --tags --remotes --follow --reverse
     --merges --first-parent --pretty --format --abbrev-commit --relative-date --topo-order --date-order --left-right
     --cherry-pick --ancestry-path --full-history --full-diff --parents --source --count --all-match --invert-grep
-    --regexp-ignore-case --root --cc`,
+    --regexp-ignore-case --root --cc --boundary --simplify-by-decoration`,
   values: `${DIFF_VALUES} -nL --max-count --skip --since --after --until --before --author --committer --grep --date`,
 };
 
@@ -25,7 +27,9 @@ export const READ_ONLY_GIT: Record<string, Usage> = {
     // -uall and -uno spell their value as letters.
     flags: '-sbvzu -alno --short --branch --porcelain --long --verbose --untracked-files --ignored --show-stash --no-*',
   },
-  diff: { flags: DIFF_FLAGS, values: DIFF_VALUES },
+  diff: DIFF,
+  'diff-index': DIFF,
+  'diff-files': DIFF,
   log: HISTORY,
   show: HISTORY,
   whatchanged: HISTORY,
@@ -47,6 +51,7 @@ export const READ_ONLY_GIT: Record<string, Usage> = {
   'ls-files': {
     flags:
       '-cdmoistuvz --cached --deleted --modified --others --ignored --stage --exclude-standard --directory --full-name --eol --error-unmatch',
+    values: '-x --exclude',
   },
   'ls-tree': { flags: '-rdtlz --name-only --long --full-tree --full-name --abbrev' },
   'cat-file': { flags: '-ptse' },
@@ -56,12 +61,24 @@ export const READ_ONLY_GIT: Record<string, Usage> = {
   },
   'merge-base': { flags: '-a --is-ancestor --fork-point' },
   'check-ignore': { flags: '-vqn' },
+  'check-attr': { flags: '-a --all' },
+  'count-objects': { flags: '-vH' },
+  'name-rev': { flags: '--name-only --tags' },
+  'show-branch': { flags: '-ar --all' },
+  'for-each-ref': { values: '--format --sort --count' },
   'show-ref': { flags: '--heads --tags --head' },
   describe: { flags: '--tags --always --long --all --abbrev --contains --dirty', values: '--match' },
   branch: { flags: `-arvl --all --remotes --verbose --show-current ${LISTS}`, when: onlyLists },
   tag: { flags: `-ln -0123456789 ${LISTS}`, when: onlyLists },
   remote: { flags: '-v --verbose', when: (operands) => operands.length === 0 },
+  'remote get-url': { operands: 'text' },
   'config --get': { operands: 'text' },
+  // With a second operand it sets the key.
+  config: {
+    operands: 'text',
+    flags: '--local',
+    when: (operands) => /^[\w-]+\.[\w.-]+$/.test(operands.join(' ')),
+  },
   'worktree list': {},
   'submodule status': {},
 };

@@ -57,6 +57,9 @@ export const READ_ONLY_PROGRAMS: Record<string, Usage> = {
   command: { operands: 'text', flags: '-vV', when: (_, options) => options.size > 0 },
   uname: { operands: 'text', flags: '-amnoprsv' },
   whoami: {},
+  id: { flags: '-ugn' },
+  df: { flags: '-hkiT' },
+  seq: { operands: 'text', flags: '-w', values: '-s' },
   nproc: {},
   date: { operands: 'text', flags: '-uRI --utc', when: (operands) => operands.every((text) => text.startsWith('+')) },
   sleep: { operands: 'text', when: (operands) => /^\d{1,2}(\.\d+)?s?$/.test(operands.join(' ')) },
@@ -85,7 +88,10 @@ export const READ_ONLY_PROGRAMS: Record<string, Usage> = {
   md5sum: CHECKSUM,
   sha1sum: CHECKSUM,
   sha256sum: CHECKSUM,
+  sha512sum: CHECKSUM,
+  shasum: { values: '-a' },
   cksum: {},
+  base64: { flags: '-d --decode', values: '-w' },
 
   // Searching
   grep: GREP,
@@ -134,6 +140,8 @@ export const READ_ONLY_PROGRAMS: Record<string, Usage> = {
     values: '-bcdf --bytes --characters --delimiter --fields --output-delimiter',
   },
   tr: { operands: 'text', flags: '-cdst --delete --squeeze-repeats' },
+  join: { flags: '-i', values: '-12ajtv' },
+  expand: { values: '-t' },
   paste: { flags: '-s', values: '-d' },
   column: { flags: '-tx', values: '-sc' },
   fold: { flags: '-bs', values: '-w' },
@@ -157,7 +165,7 @@ export const READ_ONLY_PROGRAMS: Record<string, Usage> = {
     risky: true,
     operands: 'pattern',
     flags: '-rcejsSMCnR --raw-output --compact-output --exit-status --slurp --sort-keys --tab',
-    when: ([filter = '']) => !/\b(env|ENV|import|include)\b/.test(filter),
+    when: ([filter = '']) => !/(?<!\.)\b(env|ENV|import|include)\b/.test(filter),
   },
 };
 
