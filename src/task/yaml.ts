@@ -7,6 +7,7 @@ const MAX_DEPTH = 32;
 const MAX_TOKENS = 150_000;
 const MAX_ALIASES = 5000;
 const MAX_EXPANDED = 8_000_000;
+const MAX_SYNTAX_ERRORS = 1000;
 const PLAIN_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|seq|map)$/;
 
 /** Causes for which the parser's own messages point elsewhere. */
@@ -40,7 +41,10 @@ export function parseYaml(text: string): ParsedYaml {
   if (second) report(second.range?.[0] ?? 0, 'a second YAML document starts here. List several tasks under "tasks"');
   const stray = document.errors.length > 0 ? STRAYS.find(([pattern]) => pattern.test(text)) : undefined;
   if (stray) report(text.search(stray[0]), `bad YAML: ${stray[1]}`);
-  for (const error of document.errors) report(error.pos[0], explain(error));
+  // One slip makes the parser stumble several times on its line, and a stray makes it stumble to the end.
+  for (const error of document.errors.slice(0, stray ? 1 : MAX_SYNTAX_ERRORS)) {
+    if (!errors.some(({ line }) => line === lines.linePos(error.pos[0]).line)) report(error.pos[0], explain(error));
+  }
   const duplicates = inspect(document, text, report);
   if (errors.length > duplicates) return { errors, lineOf };
   try {

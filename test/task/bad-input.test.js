@@ -29,6 +29,13 @@ tasks:
   expected.forEach((pattern, index) => assert.match(errors[index], pattern));
 });
 
+test('one slip in the syntax is one error', async () => {
+  for (const source of ['test: x\nenv:\n\tA: b\n', '// Mine\n{\n  "test": "x",\n  "name": "y"\n}\n']) {
+    const errors = await errorsOf(load(source));
+    assert.equal(errors.length, 1, errors.join('\n'));
+  }
+});
+
 const laughs = Array.from({ length: 12 }, (_, n) => `x-${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`);
 const merges = Array.from({ length: 30 }, (_, n) => `x-${n + 1}: &a${n + 1} { <<: [*a${n}, *a${n}] }`);
 
