@@ -1,4 +1,5 @@
 import * as core from '@actions/core';
+import { exitOnceFlushed } from '../cli/exit.ts';
 import { messageOf, UsageError } from '../task/errors.ts';
 import { choiceInput, secretInput } from './inputs.ts';
 import { inert } from './log.ts';
@@ -21,3 +22,4 @@ process.exitCode = await main().catch((error: unknown) => {
   core.error(inert(messageOf(error)), { title: 'agent-run' });
   return error instanceof UsageError ? 2 : 3;
 });
+exitOnceFlushed();

@@ -1,64 +1,95 @@
 import yargs from 'yargs';
+import { DEFAULT_SCHEDULE } from '../github/schedule.ts';
+import { quote } from '../sandbox/quote.ts';
 import { UsageError } from '../task/errors.ts';
-import { VERSION } from './flags.ts';
+import { DEFAULT_OUT, VERSION } from './flags.ts';
 import * as shared from './options.ts';
 import { repeated, text, toggle } from './options.ts';
 
-const LISTS = new Set(['_', '--', 'tasks', 'results', 'allow', 'deny']);
+// The published types are a version behind.
+declare module 'yargs' {
+  interface Argv<T> {
+    usageConfiguration(settings: { 'hide-types': boolean }): Argv<T>;
+  }
+}
 
-/** Runs the command that the arguments name, loading only its code. Resolves with the exit code. */
-export async function dispatch(args: string[]): Promise<number> {
-  let exitCode = 0;
-  const exitWith = async (code: Promise<number>): Promise<void> => void (exitCode = await code);
+const LISTS = new Set(['_', '--', 'tasks', 'results', 'command', 'allow', 'deny']);
+
+const USAGE = `Repairs failing tests with an LLM, and proves the fix. The key is GEMINI_API_KEY.
+
+$0 --test "npm test"   Repair this project, and leave the patch in ${DEFAULT_OUT}/
+$0 agent-run.yaml      The same from a task file, which \`$0 init\` writes`;
+
+const EXIT_CODES = 'Exit codes: 0 passed, fixed or flaky; 1 not wholly fixed; 2 a bad task file or flag; 3 an error.';
+
+/** The parser's own wording, and ours. */
+const REWORDED: [RegExp, string][] = [
+  [/^Not enough arguments following: (.*)/, '--$1 needs a value'],
+  [/^Missing required argument: (.*)/, '--$1 is required'],
+  [/^Not enough non-option arguments.*/, 'A path is missing'],
+  // It names `--some-flag` twice, once as someFlag.
+  [/^(Unknown argument)s(: [\w-]+-\w+), [a-z]+[A-Z]\w*$/, '$1$2'],
+];
+
+/** One argument of `explain` is a line of bash. Several are words, from which the user's shell took the quotes. */
+const quoteAgain = (word: string): string => word.replace(/^(\w+=)?(.*)/s, (_, name = '', rest) => name + quote(rest));
+
+/** Loads only its own code, and resolves with the exit code. */
+type Command = () => Promise<number>;
+
+/** The command that the arguments name. Throws a UsageError when they name none. */
+export async function parseCommand(args: string[]): Promise<Command> {
+  // Help and the version are printed while parsing, which leaves nothing to do.
+  let chosen: Command = async () => 0;
+  const choose = (command: Command): void => void (chosen = command);
   const required = (describe: string) => ({ type: 'string', demandOption: true, describe }) as const;
 
   await yargs(args)
     .scriptName('agent-run')
     .detectLocale(false)
     .parserConfiguration({ 'populate--': true, 'parse-positional-numbers': false, 'dot-notation': false })
-    .usage(
-      'Repairs failing tests with an LLM, and proves the fix.\n\n  $0 tasks/fix-tests.yaml\n  $0 --test "npm test"',
-    )
+    .usage(USAGE)
+    .usageConfiguration({ 'hide-types': true })
     .command(
       ['run [tasks..]', '$0'],
       'Run tasks',
-      (command) => command.positional('tasks', shared.TASKS).options(shared.RUN),
-      async (flags) => exitWith((await import('./commands/run.ts')).run(flags)),
+      (command) => command.positional('tasks', shared.TASKS).options(shared.RUN).epilogue(EXIT_CODES),
+      (flags) => choose(async () => (await import('./commands/run.ts')).run(flags)),
     )
     .command(
       'demo',
       'Repair a bundled project from a recording, with no key',
       (command) => command.options({ ...shared.OUTPUT, ...shared.SANDBOX }),
-      async (flags) => exitWith((await import('./commands/demo.ts')).demo(flags)),
+      (flags) => choose(async () => (await import('./commands/demo.ts')).demo(flags)),
     )
     .command(
       'init',
       'Write a task file and a nightly workflow for this project',
       (command) =>
         command.options({
-          schedule: text('When the workflow runs, as a cron line'),
-          action: text('The Action, as owner/repo@ref'),
+          schedule: text(`When the workflow runs, as a cron line in UTC (default: "${DEFAULT_SCHEDULE}")`),
+          action: text('Where the workflow gets agent-run, as owner/repo@ref'),
         }),
-      async (flags) => exitWith((await import('./commands/init.ts')).init(flags)),
+      (flags) => choose(async () => (await import('./commands/init.ts')).init(flags)),
     )
     .command(
       'validate [tasks..]',
       'Check task files',
       (command) =>
         command.positional('tasks', shared.TASKS).options({ ...shared.TASK_OVERRIDES, ...shared.JSON_OUTPUT }),
-      async (flags) => exitWith((await import('./commands/validate.ts')).validate(flags)),
+      (flags) => choose(async () => (await import('./commands/validate.ts')).validate(flags)),
     )
     .command(
       'doctor',
       'Check the key, git and the sandbox',
       (command) => command.options({ install: toggle('Set the sandbox up') }),
-      async (flags) => exitWith((await import('./commands/doctor.ts')).doctor(flags)),
+      (flags) => choose(async () => (await import('./commands/doctor.ts')).doctor(flags)),
     )
     .command(
-      'explain [command]',
+      'explain [command..]',
       'Show what the rules decide about a shell command',
       (command) =>
-        command.positional('command', { type: 'string', describe: 'The command, in quotes, after --' }).options({
+        command.positional('command', { ...shared.WORDS, describe: 'The command, in quotes, after --' }).options({
           task: text('A task file whose rules to use'),
           test: text("The task's test command"),
           allow: repeated('An allow rule'),
@@ -66,10 +97,11 @@ export async function dispatch(args: string[]): Promise<number> {
           ...shared.MODE,
           ...shared.JSON_OUTPUT,
         }),
-      async (flags) => {
-        const command = flags.command ?? (flags['--'] as string[] | undefined)?.join(' ');
-        if (command === undefined) throw new UsageError('Name a command, as in: agent-run explain -- "git status"');
-        return exitWith((await import('./commands/explain.ts')).explain({ ...flags, command }));
+      (flags) => {
+        const words = [...(flags.command ?? []), ...((flags['--'] as string[] | undefined) ?? [])];
+        if (words.length === 0) throw new UsageError('Name a command, as in: agent-run explain -- "git status"');
+        const command = words.length > 1 ? words.map(quoteAgain).join(' ') : words[0]!;
+        choose(async () => (await import('./commands/explain.ts')).explain({ ...flags, command }));
       },
     )
     .command(
@@ -82,16 +114,19 @@ export async function dispatch(args: string[]): Promise<number> {
           ...shared.OUTPUT,
           ...shared.APPLY,
         }),
-      async (flags) => exitWith((await import('./commands/verify.ts')).verify(flags)),
+      (flags) => choose(async () => (await import('./commands/verify.ts')).verify(flags)),
     )
     .command(
       'show [path]',
       'Read a transcript or a results folder',
       (command) =>
         command
-          .positional('path', { type: 'string', describe: 'transcript.json, events.jsonl or a results folder' })
+          .positional('path', {
+            type: 'string',
+            describe: `transcript.json, events.jsonl or a folder of results (default: ${DEFAULT_OUT})`,
+          })
           .options({ denied: toggle('Only the denied calls'), full: toggle('Every message and output, whole') }),
-      async (flags) => exitWith((await import('./commands/show.ts')).show(flags)),
+      (flags) => choose(async () => (await import('./commands/show.ts')).show(flags)),
     )
     .command(
       'replay <transcript>',
@@ -105,14 +140,14 @@ export async function dispatch(args: string[]): Promise<number> {
           ...shared.SANDBOX,
           ...shared.OUTPUT,
         }),
-      async (flags) => exitWith((await import('./commands/replay.ts')).replay(flags)),
+      (flags) => choose(async () => (await import('./commands/replay.ts')).replay(flags)),
     )
     .command(
       'report <results..>',
       'Merge results folders, and rebuild every report',
       (command) =>
         command.positional('results', { ...required('Results folders'), array: true }).options(shared.OUTPUT),
-      async (flags) => exitWith((await import('./commands/report.ts')).report(flags)),
+      (flags) => choose(async () => (await import('./commands/report.ts')).report(flags)),
     )
     .command(
       'publish <results>',
@@ -125,7 +160,7 @@ export async function dispatch(args: string[]): Promise<number> {
           'dry-run': toggle('Say what would be done, and do nothing'),
           ...shared.JSON_OUTPUT,
         }),
-      async (flags) => exitWith((await import('./commands/publish.ts')).publish(flags)),
+      (flags) => choose(async () => (await import('./commands/publish.ts')).publish(flags)),
     )
     .command(
       'shells [action] [pid]',
@@ -139,9 +174,11 @@ export async function dispatch(args: string[]): Promise<number> {
             out: shared.OUTPUT.out,
             lines: { type: 'number', describe: 'How much of the log' },
           }),
-      async (flags) => exitWith((await import('./commands/shells.ts')).shells(flags)),
+      (flags) => choose(async () => (await import('./commands/shells.ts')).shells(flags)),
     )
     .middleware((flags) => {
+      if (flags['--'] && flags._[0] !== 'explain')
+        throw new UsageError('Only explain takes words after --. A test command goes in quotes: --test "npm test"');
       // Of a flag that is given twice, the last counts.
       for (const [name, value] of Object.entries(flags))
         if (Array.isArray(value) && !LISTS.has(name)) flags[name] = value.at(-1);
@@ -152,8 +189,10 @@ export async function dispatch(args: string[]): Promise<number> {
     .wrap(Math.min(110, process.stdout.columns || 110))
     .exitProcess(false)
     .fail((message, error: Error | undefined) => {
-      throw error && error.name !== 'YError' ? error : new UsageError(`${message}. See agent-run --help.`);
+      if (error && error.name !== 'YError') throw error;
+      const problem = REWORDED.reduce((text, [from, to]) => text.replace(from, to), message);
+      throw new UsageError(`${problem}. Add --help to see the usage.`);
     })
     .parseAsync();
-  return exitCode;
+  return chosen;
 }

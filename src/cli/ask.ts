@@ -18,7 +18,7 @@ export interface TerminalPerson extends Person {
 }
 
 const write = (text: string): void => void process.stderr.write(text);
-const keyOf = ({ tool, subject }: PendingCall): string => `${tool} ${subject}`;
+const keyOf = ({ tool, subject, args }: PendingCall): string => JSON.stringify([tool, subject, args.directory]);
 
 /** The person at this terminal, for `--ask`. Nothing that they allow outlasts the run. */
 export function createPerson(): TerminalPerson {

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { messageOf, UsageError } from '../task/errors.ts';
-import { dispatch } from './arguments.ts';
+import { parseCommand } from './arguments.ts';
+import { exitOnceFlushed } from './exit.ts';
 
 const args = process.argv.slice(2);
 // A reader that has gone, such as `head`, is no reason to drop the work.
@@ -9,7 +10,8 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 try {
   if (process.platform === 'win32')
     throw new UsageError('agent-run does not run on native Windows. Run it inside WSL.');
-  process.exitCode = await dispatch(args);
+  const command = await parseCommand(args);
+  process.exitCode = await command();
 } catch (error) {
   const { visible, withoutLogCommands } = await import('../report/text.ts');
   process.stderr.write(withoutLogCommands(`${visible(messageOf(error))}\n`));
@@ -17,5 +19,4 @@ try {
     process.stdout.write(`${JSON.stringify({ version: 1, tasks: [], error: messageOf(error) })}\n`);
   process.exitCode = error instanceof UsageError ? 2 : 3;
 }
-// An idle connection or a stuck child must not keep a finished run alive.
-process.stdout.write('', () => process.stderr.write('', () => process.exit()));
+exitOnceFlushed();

@@ -5,14 +5,15 @@ export const text = (describe: string) => ({ type: 'string', requiresArg: true, 
 export const toggle = (describe: string) => ({ type: 'boolean', describe }) as const;
 export const repeated = (describe: string) => ({ ...text(describe), array: true, nargs: 1 }) as const;
 
-export const TASKS = { type: 'string', array: true, describe: 'Task files, folders or globs' } as const;
+export const WORDS = { type: 'string', array: true } as const;
+export const TASKS = { ...WORDS, describe: 'Task files, folders or globs' };
 export const JSON_OUTPUT = { json: toggle('Print one JSON document on standard output') };
-export const SANDBOX = { sandbox: text('bubblewrap, none, or a container image') };
+export const SANDBOX = { sandbox: text('bubblewrap (the default), none, or a container image') };
 export const OUTPUT = { out: text(`Folder for the results (default: ${DEFAULT_OUT})`), ...JSON_OUTPUT };
 export const MODE = { 'permission-mode': text('default, accept-edit, auto-mode (the default) or bypass') };
 
 export const TASK_OVERRIDES = {
-  test: text('The test command; with it, no task file is needed'),
+  test: text('The test command, in quotes; with it, no task file is needed'),
   model: text('A Gemini model, or openai/<id> served at OPENAI_BASE_URL'),
   ...MODE,
   ...SANDBOX,
@@ -28,6 +29,6 @@ export const RUN = {
   ask: toggle('Ask at the terminal in place of denying'),
   concurrency: text('Tasks at a time (default: one per core, up to 4)'),
   shard: text('Run share I of N of the tasks, as in 1/4'),
-  history: text("An earlier run's results, to save requests"),
-  'max-cost': text('US dollars for the whole run'),
+  history: text("The folder of an earlier run's results, to save requests"),
+  'max-cost': text('The most that the whole run may cost, in US dollars'),
 };

@@ -5,7 +5,7 @@ import { folderKey } from './name.ts';
 import { check, keyName } from './problem.ts';
 import { resolve } from './resolve.ts';
 import { flagsSchema, taskSchema, type TaskFlags } from './schema.ts';
-import { findTaskFiles } from './task-files.ts';
+import { findTaskFiles, INIT_FILE } from './task-files.ts';
 import type { Environment, Task } from './task.ts';
 
 const MAX_ERRORS_SHOWN = 50;
@@ -21,7 +21,9 @@ export interface LoadOptions {
 export async function loadTasks(inputs: string[], options: LoadOptions): Promise<Task[]> {
   if (inputs.length === 0) {
     if (options.flags.test !== undefined) return [await resolveTask({}, options)];
-    throw new UsageError('No task. Name a task file, or give --test "<command>". `agent-run init` writes a task file.');
+    const isThere = fs.existsSync(path.join(options.cwd, INIT_FILE));
+    const hint = isThere ? `such as ${INIT_FILE}` : 'which `agent-run init` writes';
+    throw new UsageError(`No task. Give --test "<command>", or name a task file, ${hint}.`);
   }
   const { tasksInFile } = await import('./tasks-in-file.ts');
   const { flags, errors } = checkFlags(options);
@@ -54,7 +56,8 @@ export async function loadTasks(inputs: string[], options: LoadOptions): Promise
     try {
       (await findTaskFiles(input, cwd)).forEach(load);
     } catch (error) {
-      errors.push(`${input}: ${messageOf(error)}`);
+      const message = messageOf(error);
+      errors.push(`${input}: ${message}${message.endsWith('?') ? '' : otherMeaning(input, flags)}`);
     }
   }
   refuse(errors);
@@ -70,6 +73,12 @@ export async function resolveTask(fields: unknown, options: LoadOptions): Promis
   const wrong = checked.value && errors.length === 0 ? problems : checked.problems;
   refuse([...errors, ...wrong.map((problem) => `${keyName(problem.path) || 'the task'} ${problem.message}`)]);
   return task;
+}
+
+/** A bare word that names no task file was more likely meant as something else. */
+function otherMeaning(input: string, { test }: TaskFlags): string {
+  if (!/^[a-z]+$/.test(input)) return '';
+  return test ? '. A command needs quotes: --test "npm test"' : '. `agent-run --help` lists the commands';
 }
 
 function checkFlags({ flags: { test, model, permissionMode, sandbox } }: LoadOptions): {

@@ -3,6 +3,9 @@ import path from 'node:path';
 import { UsageError } from './errors.ts';
 import { nearest } from './nearest.ts';
 
+/** The task file that `init` writes. */
+export const INIT_FILE = 'agent-run.yaml';
+
 const MAX_BYTES = 1024 * 1024;
 const isTaskFile = (name: string): boolean => /\.(ya?ml|json)$/i.test(name);
 

@@ -5,12 +5,13 @@ import { DEFAULT_SCHEDULE, parseSchedule } from '../../github/schedule.ts';
 import { nightlyWorkflow } from '../../github/workflow.ts';
 import { visible } from '../../report/text.ts';
 import { messageOf, UsageError } from '../../task/errors.ts';
+import { INIT_FILE } from '../../task/task-files.ts';
 import { openProject } from '../init/project.ts';
 import { findSuites } from '../init/suites.ts';
 import { taskFile } from '../init/task-file.ts';
 
 /** The first of each is the one that is written; the others are spellings that a user's own file may have. */
-const TASK_FILES = ['agent-run.yaml', 'agent-run.yml', 'agent-run.json'];
+const TASK_FILES = [INIT_FILE, 'agent-run.yml', 'agent-run.json'];
 const WORKFLOWS = ['.github/workflows/agent-run.yml', '.github/workflows/agent-run.yaml'];
 
 export async function init(flags: { schedule?: string; action?: string }): Promise<number> {
@@ -62,8 +63,8 @@ export async function init(flags: { schedule?: string; action?: string }): Promi
 function nextSteps(tasks: string, action: string): string[] {
   const unknownHome = `The workflow will not run yet: this build of agent-run does not know which GitHub repository holds it.\n     Replace ${PLACEHOLDER}, in both jobs, with that repository and a tag or commit.`;
   return [
+    `Read the task file, and try it with GEMINI_API_KEY set: agent-run ${tasks}`,
     ...(action === PLACEHOLDER ? [unknownHome] : []),
-    `Read the task file, and try it: agent-run ${tasks}`,
     'Add the repository secret GEMINI_API_KEY: gh secret set GEMINI_API_KEY',
     'In Settings > Actions > General, turn on "Allow GitHub Actions to create and approve pull requests".',
     'Commit both files to the default branch.',

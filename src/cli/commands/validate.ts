@@ -17,11 +17,18 @@ export async function validate({ tasks: inputs = [], json, ...flags }: ValidateF
   return 0;
 }
 
-function describe({ name, test, root, workdir, model, permissions, sandbox, limits }: Task): string {
+function describe(task: Task): string {
+  const { name, setup, test, verify, root, workdir, model, permissions, sandbox, network, limits } = task;
   const box = typeof sandbox === 'string' ? sandbox : sandbox.image;
   const budget = `${limits.turns} turns, ${formatDuration(limits.time)}, $${limits.cost}`;
-  const lines = [name, `  test    ${test}`, `  in      ${path.join(root, workdir)}`];
-  return [...lines, `  with    ${model}, ${permissions.mode}, sandbox ${box}`, `  limits  ${budget}`]
-    .map(visible)
-    .join('\n');
+  const lines = [
+    name,
+    ...setup.map((command) => `  setup   ${command}`),
+    `  test    ${test}`,
+    ...verify.map((command) => `  verify  ${command}`),
+    `  in      ${path.join(root, workdir)}`,
+    `  with    ${model}, ${permissions.mode}, sandbox ${box}${network ? ', network' : ''}`,
+    `  limits  ${budget}`,
+  ];
+  return visible(lines.join('\n'));
 }

@@ -1,4 +1,5 @@
-import { readFile, stat } from 'node:fs/promises';
+import { statSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { messageOf, UsageError } from '../../task/errors.ts';
 import { MAX_PATCH_BYTES, tooLarge } from '../../workspace/change.ts';
 import { pathsInPatch } from '../../workspace/patch.ts';
@@ -12,8 +13,11 @@ export async function verify(flags: RunFlags & { patch: string }): Promise<numbe
 }
 
 async function readPatch(file: string): Promise<Buffer> {
-  if ((await stat(file)).size > MAX_PATCH_BYTES) throw tooLarge('It');
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats) throw new Error('there is no such file.');
+  if (stats.size > MAX_PATCH_BYTES) throw tooLarge('It');
   const patch = await readFile(file);
+  if (patch.length === 0) throw new Error('it is empty.');
   await pathsInPatch(patch);
   return patch;
 }

@@ -37,9 +37,7 @@ export async function openProject(cwd: string): Promise<Project> {
   const gitRoot = gitRootOf(cwd);
   const root = gitRoot ?? cwd;
   const listed = gitRoot
-    ? (
-        await execa('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { cwd: root })
-      ).stdout.split('\0')
+    ? await filesInGit(root)
     : await glob('**', {
         cwd: root,
         dot: true,
@@ -69,6 +67,15 @@ export async function openProject(cwd: string): Promise<Project> {
       return own.sort((a, b) => ancestors(a).length - ancestors(b).length);
     },
   };
+}
+
+async function filesInGit(cwd: string): Promise<string[]> {
+  const git = await execa('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], {
+    cwd,
+    reject: false,
+  });
+  if (git.failed) throw new Error(`git cannot list the project's files: ${git.stderr || git.originalMessage}`);
+  return git.stdout.split('\0');
 }
 
 /** `a/b` gives `a` and `.`. */
