@@ -15,8 +15,6 @@ const SYSTEM = [
   // Runtimes size their thread pools and heaps by these.
   ...['/sys/devices/system/cpu', '/sys/fs/cgroup'],
 ];
-/** Folders below /etc that mix public files with secret ones. */
-const MIXED = ['/etc', '/etc/ssh', '/etc/ssl', '/etc/pki/tls', '/etc/apt'];
 const READABLE_YET_SECRET = ['/etc/environment', '/etc/apt/auth.conf', '/etc/apt/auth.conf.d'];
 
 export function isSystemPath(path: string): boolean {
@@ -41,7 +39,9 @@ export function systemMounts({ tree, env, hide, folder }: Plan, volumes: readonl
   const credentials = [...borrowed, ...(env.CARGO_HOME ? [env.CARGO_HOME] : [])]
     .flatMap(pathsIn)
     .filter((path) => isCredentialFile(basename(path)) && !path.endsWith('.pem'));
-  const secrets = new Set([...systemSecrets(), ...credentials, ...hide.map(realPath), folder]);
+  // For root, who owns the system's secrets, their file modes are no protection.
+  const restricted = process.getuid?.() === 0 ? restrictedIn('/etc') : [];
+  const secrets = new Set([...restricted, ...READABLE_YET_SECRET, ...credentials, ...hide.map(realPath), folder]);
   const covers = [...secrets].flatMap((path): Mount[] => {
     const stats = statsOf(path);
     if (!stats?.size || stats.isSymbolicLink() || isWithin(tree.root, path) || isWithin(path, tree.root)) return [];
@@ -52,7 +52,8 @@ export function systemMounts({ tree, env, hide, folder }: Plan, volumes: readonl
   const onPath = (env.PATH?.split(':') ?? []).filter(isAbsolute).map(dirname);
   const settings = systemSettings([...new Set([...borrowed, ...onPath])]);
   writeMaskFiles(settings, join(folder, 'settings'));
-  const scrubbed = [...settings.keys()].flatMap((file) =>
+  const shownSettings = [...settings.keys()].filter((file) => !isWithin(tree.root, file) && !secrets.has(file));
+  const scrubbed = shownSettings.flatMap((file) =>
     placesOf(file, volumes).map((path): Mount => ({ kind: 'read-only', path, source: join(folder, 'settings', file) })),
   );
   return [...system, ...covers, ...scrubbed];
@@ -66,10 +67,14 @@ function placesOf(file: string, volumes: readonly Volume[]): string[] {
   return [...new Set([...(isSystemPath(file) ? [file] : []), ...places])];
 }
 
-/** For root, who owns the system's secrets, their file modes are no protection. */
-function systemSecrets(): string[] {
-  const paths = process.getuid?.() === 0 ? MIXED.flatMap(pathsIn) : [];
-  return [...paths.filter((path) => ((statsOf(path)?.mode ?? 0o4) & 0o4) === 0), ...READABLE_YET_SECRET];
+/** The outermost files and folders that not everyone may read. */
+function restrictedIn(folder: string): string[] {
+  return entriesOf(folder).flatMap((entry) => {
+    if (entry.isSymbolicLink()) return [];
+    const path = `${folder}/${entry.name}`;
+    if (((statsOf(path)?.mode ?? 0) & 0o4) === 0) return [path];
+    return entry.isDirectory() ? restrictedIn(path) : [];
+  });
 }
 
 function pathsIn(folder: string): string[] {

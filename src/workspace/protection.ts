@@ -46,7 +46,5 @@ function matcher({ workdir }: Task, globs: readonly string[]): (file: string) =>
   if (globs.length === 0) return () => false;
   const patterns = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, '')).flatMap((glob) => [glob, `${glob}/**`]);
   const matches = picomatch(patterns, { dot: true });
-  return (file) => {
-    return matches(path.relative(workdir, file));
-  };
+  return (file) => matches(path.relative(workdir, file));
 }

@@ -28,6 +28,11 @@ test('other folders, sockets and processes are not there', async (t) => {
   assert.match(await sh(sandbox, 'grep CapEff /proc/self/status'), /\t0+$/);
 });
 
+test('as root, no file of /etc that is kept from other users has any content', async (t) => {
+  const sandbox = await sandboxOf(t, folder({ x: '' }));
+  assert.equal(await sh(sandbox, 'find /etc -type f -uid 0 ! -perm -o=r -size +0 -readable 2>/dev/null || :'), '');
+});
+
 test("one sandbox does not see another's files or processes", async (t) => {
   const sandboxes = await sandboxesOf(t, folder({ x: '' }));
   const [first, second] = await Promise.all([sandboxes.open(), sandboxes.open()]);
