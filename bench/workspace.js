@@ -1,0 +1,49 @@
+// Times a private copy of a large tree, for each way of making one. docs/sandbox.md has the method.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { pathRefusing, repository, sh, treeOf, write } from '../test/support/sandbox.js';
+import { createSandboxes } from '../src/sandbox/sandboxes.ts';
+import { figure, listOption, printHead, printRow, readOptions } from './support/command-line.js';
+import { median } from './support/measure.js';
+
+const CHECKSUM = 'find src node_modules -type f -print0 | LC_ALL=C sort -z | xargs -0 cat | cksum';
+const PATHS = {
+  overlay: process.env.PATH,
+  'staged overlay': pathRefusing({ bwrap: '--overlay-src' }),
+  'plain copy': pathRefusing({ bwrap: '--overlay-src', mount: '*' }),
+};
+
+const { methods, rounds } = readOptions('node --import tsx bench/workspace.js', {
+  methods: listOption('Ways to copy', Object.keys(PATHS)),
+  rounds: { describe: 'Runs of each method', type: 'number', default: 3 },
+});
+const files = (folder, content) =>
+  Object.fromEntries(Array.from({ length: 20_000 }, (_, n) => [`${folder}/${n % 1000}/${n}.js`, content(n)]));
+
+const dir = repository({ ...files('src', String), '.gitignore': 'node_modules\n', 'task.yaml': 'test: npm test\n' });
+write(
+  dir,
+  files('node_modules', () => randomBytes(15_000)),
+);
+const expected = execFileSync('sh', ['-c', CHECKSUM], { cwd: dir, encoding: 'utf8' }).trim();
+// Otherwise the rounds would share the disk with the writing of the tree.
+execFileSync('sync', ['-f', dir]);
+
+printHead(`Medians of ${rounds} rounds.`, ['Method', 'First copy, ms', 'Each further copy, ms']);
+for (const method of methods) {
+  const [first, further] = [[], []];
+  for (let round = 0; round < rounds; round++) {
+    const started = performance.now();
+    const { task, tree, env, hidden } = await treeOf(dir, { env: { PATH: PATHS[method] }, hide: ['task.yaml'] });
+    const sandboxes = await createSandboxes(task, tree, env, hidden);
+    await sandboxes.open();
+    const opened = performance.now();
+    const sandbox = await sandboxes.open();
+    first.push(opened - started);
+    further.push(performance.now() - opened);
+    if (round === 0) assert.equal(await sh(sandbox, CHECKSUM), expected);
+    await sandboxes.dispose();
+  }
+  printRow([method, figure(median(first)), figure(median(further))]);
+}
