@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import test from 'node:test';
-import { cli, folder, write } from '../support/harness.js';
+import { cli, folder, REPOSITORY, write } from '../support/harness.js';
 
 const cwd = write(folder(), { 'agent-run.yaml': 'test: npm test\n', 'empty.patch': '' });
+fs.cpSync(`${REPOSITORY}/test/transcript/samples/version-1`, `${cwd}/agent-run-results`, { recursive: true });
 
 for (const [line, message] of Object.entries({
   '': /such as agent-run\.yaml/,
@@ -13,6 +15,8 @@ for (const [line, message] of Object.entries({
   'validate --max-cost 1': /^Unknown argument: max-cost\./,
   'verify agent-run.yaml': /^--patch is required/,
   'verify agent-run.yaml --patch empty.patch': /it is empty/,
+  'verify agent-run.yaml --patch agent-run-results/cart/fix.patch': /would replace .* another --out/,
+  'replay agent-run-results/cart/transcript.json': /would replace .* another --out/,
   publish: /^A path is missing/,
 })) {
   test(`\`agent-run ${line}\` says what is wrong`, async () => {

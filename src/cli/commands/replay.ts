@@ -5,10 +5,11 @@ import { firstDeparture, taskToReplay } from '../../run/replay.ts';
 import type { Task } from '../../task/task.ts';
 import type { StoredTranscript } from '../../transcript/format.ts';
 import { readTranscript } from '../../transcript/read.ts';
-import { loadOptionsOf, type RunFlags, runTasks } from './run.ts';
+import { checkOutlivesRun, loadOptionsOf, type RunFlags, runTasks } from './run.ts';
 
 export async function replay(flags: RunFlags & { transcript: string; trust?: boolean }): Promise<number> {
   const recording = await readTranscript(flags.transcript);
+  checkOutlivesRun(flags.transcript, flags);
   const { task, leftOut } = await taskToReplay(recording, { ...loadOptionsOf(flags), trust: flags.trust === true });
   if (leftOut.length > 0)
     say(`Not taken from the transcript: its ${leftOut.join(', ')}. Add --trust if it is your own.`);

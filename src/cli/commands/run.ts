@@ -7,6 +7,7 @@ import { type LoadOptions, loadTasks } from '../../task/load.ts';
 import type { Environment, Task } from '../../task/task.ts';
 import type { Summary } from '../../transcript/format.ts';
 import { exitCodeOf, worstVerdict } from '../../transcript/verdict.ts';
+import { realPath } from '../../workspace/paths.ts';
 import { DEFAULT_OUT, parseConcurrency, parseMaxCost, parseShard, VERSION } from '../flags.ts';
 import { cancelOnSignals } from '../signals.ts';
 
@@ -51,6 +52,13 @@ export function loadOptionsOf(flags: RunFlags, env: Environment = process.env): 
   if (skip && permissionMode)
     throw new UsageError('Give --permission-mode or --dangerously-skip-permissions, not both.');
   return { cwd: process.cwd(), env, flags: { test, model, sandbox, permissionMode: skip ? 'bypass' : permissionMode } };
+}
+
+/** A run clears the earlier results from its folder, so it must not take its input from among them. */
+export function checkOutlivesRun(file: string, { out }: RunFlags): void {
+  const folder = out || DEFAULT_OUT;
+  if (realPath(path.resolve(file, '../..')) !== realPath(path.resolve(folder))) return;
+  throw new UsageError(`This run would replace ${file} and the other results in ${folder}. Choose another --out.`);
 }
 
 /** Prints its progress, unless the caller takes the events. */

@@ -3,12 +3,13 @@ import { readFile } from 'node:fs/promises';
 import { messageOf, UsageError } from '../../task/errors.ts';
 import { MAX_PATCH_BYTES, tooLarge } from '../../workspace/change.ts';
 import { pathsInPatch } from '../../workspace/patch.ts';
-import { runCommand, type RunFlags } from './run.ts';
+import { checkOutlivesRun, runCommand, type RunFlags } from './run.ts';
 
 export async function verify(flags: RunFlags & { patch: string }): Promise<number> {
   const patch = await readPatch(flags.patch).catch((error: unknown) => {
     throw new UsageError(`${flags.patch} cannot be read as a patch: ${messageOf(error)}`);
   });
+  checkOutlivesRun(flags.patch, flags);
   return (await runCommand(flags, { patch })).exitCode;
 }
 
