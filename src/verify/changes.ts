@@ -1,4 +1,5 @@
 // Changes cross the sandbox's wall only through its own commands, so no link can lead the host astray.
+import path from 'node:path';
 import { quote } from '../sandbox/quote.ts';
 import { runCommand } from '../sandbox/run-command.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
@@ -33,18 +34,21 @@ export async function readChange(sandbox: Sandbox, tree: Tree, file: string): Pr
 }
 
 export async function writeChanges(sandbox: Sandbox, changes: readonly Change[]): Promise<void> {
-  const run = async (...words: string[]): Promise<void> => {
-    const { code, output } = await runCommand(sandbox, quote(...words), { cwd: '.' });
+  const run = async (command: string): Promise<void> => {
+    const { code, output } = await runCommand(sandbox, command, { cwd: '.' });
     if (code !== 0) throw new PatchError(output.trim());
   };
   const isRewrite = ({ before, after }: Change): boolean => before?.mode === after?.mode && after?.mode !== MODES.link;
 
-  for (const change of changes) if (change.before && !isRewrite(change)) await run('rm', '-f', '--', change.path);
+  for (const { path: file } of changes.filter((change) => change.before && !isRewrite(change))) {
+    // Like `git apply`, this leaves no empty folder behind.
+    await run(`${quote('rm', '-f', '--', file)} && { ${quote('rmdir', '-p', '--', path.dirname(file))} 2>&- || :; }`);
+  }
   for (const change of changes) {
     const { path: file, after } = change;
     if (!after) continue;
     await sandbox.write(file, after.content);
-    if (after.mode === MODES.link) await run('ln', '-sfn', '--', after.content.toString(), file);
-    if (after.mode === MODES.executable && !isRewrite(change)) await run('chmod', '+x', `./${file}`);
+    if (after.mode === MODES.link) await run(quote('ln', '-sfn', '--', after.content.toString(), file));
+    if (after.mode === MODES.executable && !isRewrite(change)) await run(quote('chmod', '+x', `./${file}`));
   }
 }

@@ -30,7 +30,7 @@ export async function changesSince(
     const stats = statsOf(`${root}/${path}`);
     if (!stats || ownOutput.some(({ dev, ino }) => stats.dev === dev && stats.ino === ino)) return false;
     // pnpm shares files between projects, and each new link to one moves its ctime.
-    return (stats.isFile() && stats.nlink > 1 ? stats.mtimeMs : stats.ctimeMs) > since;
+    return (!stats.isDirectory() && stats.nlink > 1 ? stats.mtimeMs : stats.ctimeMs) > since;
   };
   await walk(root, (folder, entries) => {
     const pathOf = (name: string): string => childPath(folder, name);

@@ -43,9 +43,14 @@ const FIXES = {
     files: ['src/sum.js', 'src/summ.js'],
   },
   'a deleted folder': {
-    tree: { 'test/sum.test.js': withTest("assert.ok(!fs.existsSync('old/deep/b'))"), 'old/a': 'a', 'old/deep/b': 'b' },
+    tree: { 'test/sum.test.js': withTest("assert.ok(!fs.existsSync('old'))"), 'old/a': 'a', 'old/deep/b': 'b' },
     turns: [shell('rm -r old')],
     files: ['old/a', 'old/deep/b'],
+  },
+  'a file in place of a folder': {
+    tree: { 'test/sum.test.js': withTest("assert.ok(fs.statSync('list').isFile())"), 'list/a': 'a' },
+    turns: [shell('rm -r list && echo a > list')],
+    files: ['list', 'list/a'],
   },
   'a binary file': {
     tree: {
