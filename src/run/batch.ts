@@ -75,8 +75,8 @@ export async function runBatch(all: readonly Task[], options: BatchOptions): Pro
   const claim = await claimOutFolder(out, run.expected);
   try {
     const limit = pLimit(options.concurrency ?? Math.min(4, availableParallelism()));
-    const running = limit.map(tasks, (task) => runOne(task, batch));
-    const [results, { writeReports }] = await Promise.all([running, import('../report/write-reports.ts')]);
+    const results = await limit.map(tasks, (task) => runOne(task, batch));
+    const { writeReports } = await import('../report/write-reports.ts');
     const notApplied = options.apply ? await apply(tasks, results, out, signal) : undefined;
     const ms = Date.now() - started.getTime();
     const summary: Summary = { version: FORMAT_VERSION, run: { ...run, ms, notApplied }, tasks: results };

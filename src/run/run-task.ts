@@ -62,16 +62,20 @@ export class TaskRun {
 
     transcript.record({ type: 'phase', text: `Running ${task.test}` });
     const copy = new WorkingCopy(bench, await bench.sandboxes.open());
-    // The code for a repair loads while the tests run.
-    const [baseline] = await Promise.all([Baseline.take(bench, copy.sandbox), import('./repair.ts')]);
-    this.#baseline = baseline;
-    const [settled, proceed] = await Promise.all([
-      baseline.triage(clock.left),
-      isRed(baseline.run) || job.patch ? plan(job, bench, baseline, copy) : undefined,
-    ]);
+    // While tests run, this process gets the next step ready. What goes wrong there comes up when the step is taken.
+    const meanwhile = (work: () => Promise<unknown>) => (): void => {
+      sandboxes.openAhead();
+      work().catch(() => undefined);
+    };
+    const loadCode = (): Promise<unknown> => Promise.all([import('./repair.ts'), import('../report/write-reports.ts')]);
+    const baseline = (this.#baseline = await Baseline.take(bench, copy.sandbox, meanwhile(loadCode)));
+    let planned: ReturnType<typeof plan> | undefined;
+    const planOnce = (): ReturnType<typeof plan> => (planned ??= plan(job, bench, baseline, copy));
+    const settled = await baseline.triage(clock.left, meanwhile(planOnce));
     if (settled && !(job.patch && settled.verdict === 'passed')) return settled;
+
     if (!baseline.run.tests) transcript.record({ type: 'note', text: NO_EVIDENCE });
-    return proceed!();
+    return (await planOnce())();
   }
 
   #report({ patch, after, cutShort: _cutShort, ...outcome }: Finding): Result {
@@ -97,7 +101,7 @@ export class TaskRun {
   }
 }
 
-/** Gets ready while the failure is confirmed, and gives the work that is left if it is. */
+/** Gets ready for a failure that may yet prove flaky, and gives the work that is left if it does not. */
 async function plan(
   job: Job,
   bench: TestBench,

@@ -32,6 +32,8 @@ export interface Box {
   env: Record<string, string>;
   supervisor: Supervisor;
   pipes: Pipes;
+  /** Nothing had to be copied for it. */
+  isLight?: boolean;
   touched(): Promise<Map<string, string>>;
   /** Makes the files, as they now are, the base of every later sandbox. */
   keep(): Promise<void>;

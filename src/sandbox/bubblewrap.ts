@@ -70,6 +70,7 @@ export function bubblewrapBackend(plan: Plan): Backend {
       env: sandboxVariables(task, env, { network, own }),
       supervisor,
       pipes: sharedPipes(pipes),
+      isLight: method !== 'plain copy',
       touched: async () => copy.touched(view()),
       keep: () => copy.keep(view()),
       close: supervisor.close,

@@ -9,6 +9,8 @@ export interface SpawnOptions {
   timeout?: number;
   /** Kills the job likewise; `exited` then rejects with the signal's reason. */
   signal?: AbortSignal;
+  /** From here on the job needs nothing of this process, which is free for other work. */
+  onStart?: () => void;
   /** Output goes on arriving after `exited` for as long as background processes write it. */
   onStdout?: (chunk: Buffer) => void;
   onStderr?: (chunk: Buffer) => void;
@@ -64,6 +66,8 @@ export interface Sandboxes {
   setUp(prepare: (sandbox: Sandbox) => Promise<void>): Promise<void>;
   /** A fresh sandbox on a clean copy. Rejects with the cure when none can start. */
   open(): Promise<Sandbox>;
+  /** Starts the sandbox that `open` will give next, where an unused one costs next to nothing. */
+  openAhead(): void;
   /** Closes all that are open and removes every temporary file. Never rejects. */
   dispose(): Promise<void>;
 }

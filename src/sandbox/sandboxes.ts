@@ -24,6 +24,8 @@ export async function createSandboxes(task: Task, tree: Tree, env: Environment, 
   setMaxListeners(0, disposal.signal);
   let disposed: Promise<void> | undefined;
   let count = 0;
+  let isLight = false;
+  const spares: Promise<Sandbox>[] = [];
 
   async function prepare(): Promise<{ backend: Backend; folder: string }> {
     const { path: folder, remove } = makeTempFolder(tree.root, env);
@@ -52,6 +54,7 @@ export async function createSandboxes(task: Task, tree: Tree, env: Environment, 
     const folder = join(parent, `sandbox-${count++}`);
     mkdirSync(folder);
     const box = await backend(folder, forSetup);
+    isLight = box.isLight === true && !forwardsPorts;
     let discarded: Promise<void> | undefined;
     // What `setup` wrote is the base of the later copies, and goes with the task's folder.
     const discard = (): Promise<void> =>
@@ -70,6 +73,8 @@ export async function createSandboxes(task: Task, tree: Tree, env: Environment, 
     starting.add(promise);
     return promise.finally(() => starting.delete(promise));
   }
+
+  const open = async (): Promise<Sandbox> => (await tracked(start(false))).sandbox;
 
   async function dispose(): Promise<void> {
     disposal.abort(new Error('The task has ended.'));
@@ -90,7 +95,12 @@ export async function createSandboxes(task: Task, tree: Tree, env: Environment, 
         await sandbox.close();
       }
     },
-    open: async () => (await tracked(start(false))).sandbox,
+    open: () => spares.pop() ?? open(),
+    openAhead() {
+      if (!isLight || spares.length > 0) return;
+      spares.push(open());
+      void Promise.allSettled(spares);
+    },
     dispose: () => (disposed ??= dispose()),
   };
 }

@@ -16,23 +16,35 @@ export interface SuiteOptions {
   signal?: AbortSignal;
   /** Run just what failed in this run, where the runner allows it. */
   only?: SuiteRun;
+  /** Called once the tests are under way. */
+  onStart?: () => void;
 }
 
 /** Runs the task's test command as it is written, and reads what each test did. */
-export async function runSuite(sandbox: Sandbox, task: Task, { signal, only }: SuiteOptions = {}): Promise<SuiteRun> {
-  const run = await runOnce(sandbox, task, only && focusOn(only, sandbox.root), signal);
+export async function runSuite(
+  sandbox: Sandbox,
+  task: Task,
+  { only, ...options }: SuiteOptions = {},
+): Promise<SuiteRun> {
+  const run = await runOnce(sandbox, task, only && focusOn(only, sandbox.root), options);
   // A focused run says nothing if it found no test, or failed with none to blame, as under a coverage threshold.
   const isMute = run.focused && !run.timedOut && (isRed(run) ? failing(run).length === 0 : !run.tests?.length);
-  return isMute ? runOnce(sandbox, task, undefined, signal) : run;
+  return isMute ? runOnce(sandbox, task, undefined, options) : run;
 }
 
-async function runOnce(sandbox: Sandbox, task: Task, focus?: Focus, signal?: AbortSignal): Promise<SuiteRun> {
+async function runOnce(
+  sandbox: Sandbox,
+  task: Task,
+  focus: Focus | undefined,
+  { signal, onStart }: SuiteOptions,
+): Promise<SuiteRun> {
   const { folder, env } = await installProbes(sandbox, task, focus, signal);
   const printed: Buffer[] = [];
   let printedBytes = 0;
   const { code, timedOut, output, stderr, ms } = await runCommand(sandbox, task.test, {
     env,
     signal,
+    onStart,
     timeout: task.limits.command,
     onStdout(chunk) {
       printedBytes += chunk.length;

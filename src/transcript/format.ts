@@ -52,6 +52,7 @@ export const resultSchema = z.object({
   base: z
     .object({
       commit: z.string().optional(),
+      uncommitted: z.boolean().optional().describe('Tracked files differed from that commit.'),
       tree: z.string().optional().describe('A hash of the files and the task.'),
       failure: z.string().optional().describe('A hash of the failing tests.'),
       lastGreen: z.string().optional().describe('The last commit on which the task is known to have passed.'),
@@ -125,6 +126,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     timedOut: z.boolean(),
     output: z.string(),
     ms: z.number(),
+    waitedMs: z.number().optional().describe('The part of `ms` that the task waited, when the run had a head start.'),
   }),
   z.object({
     ...stamp,

@@ -46,6 +46,6 @@ export function tally(result: Result, event: Event): void {
   // A sub-agent's time is part of its call's, and reruns happen while the model is waited for.
   if (event.parent !== undefined || (event.type === 'tests' && event.phase === 'rerun')) return;
   if (event.type === 'reply' || event.type === 'no-reply') result.timing.model += event.ms;
-  if (event.type === 'tests') result.timing.tests += event.ms;
+  if (event.type === 'tests') result.timing.tests += event.waitedMs ?? event.ms;
   if (event.type === 'tool' || event.type === 'command') result.timing.tools += event.ms;
 }

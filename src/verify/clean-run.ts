@@ -28,7 +28,10 @@ export class CleanRun {
 
   async use<Value>(examine: (run: SuiteRun, sandbox: Sandbox) => Promise<Value>): Promise<Value> {
     try {
-      return await examine(this.bench.record('verify', await this.#run), await this.#sandbox);
+      const asked = performance.now();
+      const run = await this.#run;
+      this.bench.record('verify', run, performance.now() - asked);
+      return await examine(run, await this.#sandbox);
     } finally {
       await this.close();
     }

@@ -1,7 +1,7 @@
 import { clip } from '../sandbox/capture.ts';
 import { runCommand } from '../sandbox/run-command.ts';
 import type { Sandbox, Sandboxes } from '../sandbox/sandbox.ts';
-import { runSuite } from '../suite/run-suite.ts';
+import { runSuite, type SuiteOptions } from '../suite/run-suite.ts';
 import { ServiceError, type Services, startServices } from '../suite/services.ts';
 import { countsOf, isRed, type SuiteRun } from '../suite/suite-run.ts';
 import type { Task } from '../task/task.ts';
@@ -14,10 +14,7 @@ import { writeChanges } from './changes.ts';
 
 type Phase = EventOf<'tests'>['phase'];
 
-export interface TestOptions {
-  /** Run just what failed in this run, where the runner allows it. */
-  only?: SuiteRun;
-  signal?: AbortSignal;
+export interface TestOptions extends SuiteOptions {
   timeout?: number;
 }
 
@@ -91,11 +88,11 @@ export class TestBench {
   runTests(
     sandbox: Sandbox,
     phase: Phase,
-    { only, signal = this.signal, timeout }: TestOptions = {},
+    { signal = this.signal, timeout, ...options }: TestOptions = {},
   ): Promise<SuiteRun> {
     const task = timeout ? { ...this.task, limits: { ...this.task.limits, command: timeout } } : this.task;
     const watched = async ({ death }: Services): Promise<SuiteRun> => {
-      const run = await runSuite(sandbox, task, { signal, only });
+      const run = await runSuite(sandbox, task, { ...options, signal });
       const died = isRed(run) && (await death());
       return died ? { ...run, serviceDeath: this.#excerpt(died, 2000) } : run;
     };
@@ -107,11 +104,21 @@ export class TestBench {
     });
   }
 
-  record(phase: Phase, run: SuiteRun): SuiteRun {
+  record(phase: Phase, run: SuiteRun, waited = run.ms): SuiteRun {
     const { focused, exitCode, timedOut } = run;
     const output = phase === 'rerun' ? '' : this.#excerpt(run.output);
-    const ms = Math.round(run.ms);
-    this.transcript.record({ type: 'tests', phase, focused, counts: countsOf(run), exitCode, timedOut, output, ms });
+    const [ms, waitedMs] = [Math.round(run.ms), waited < run.ms ? Math.round(waited) : undefined];
+    this.transcript.record({
+      type: 'tests',
+      phase,
+      focused,
+      counts: countsOf(run),
+      exitCode,
+      timedOut,
+      output,
+      ms,
+      waitedMs,
+    });
     if (run.serviceDeath && (phase === 'baseline' || phase === 'verify'))
       this.transcript.record({
         type: 'note',

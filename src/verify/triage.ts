@@ -21,8 +21,8 @@ export class Baseline {
     this.#focus = run;
   }
 
-  static async take(bench: TestBench, sandbox: Sandbox): Promise<Baseline> {
-    return new Baseline(bench, await bench.test(sandbox, 'baseline'));
+  static async take(bench: TestBench, sandbox: Sandbox, meanwhile: () => void): Promise<Baseline> {
+    return new Baseline(bench, await bench.test(sandbox, 'baseline', { onStart: meanwhile }));
   }
 
   /** What to give as `only`, so long as the failing tests also fail by themselves. */
@@ -31,7 +31,7 @@ export class Baseline {
   }
 
   /** The task's outcome, when there is nothing for a model to repair. */
-  async triage(msLeft: number): Promise<Outcome | undefined> {
+  async triage(msLeft: number, meanwhile: () => void): Promise<Outcome | undefined> {
     const { task, tree, transcript } = this.bench;
     const problem = await environmentProblem(this.run, task, tree);
     if (problem) return { verdict: 'error', reason: [problem, this.#withheld()].join(' ').trim() };
@@ -42,7 +42,7 @@ export class Baseline {
     transcript.record({ type: 'phase', text: 'Confirming the failure on a clean copy' });
     // A suite that hangs must leave time for its repair.
     const timeout = this.run.timedOut ? Math.min(task.limits.command, msLeft / 3) : undefined;
-    let again = await this.bench.testCleanCopy([], 'confirm', { only: this.#focus, timeout });
+    let again = await this.bench.testCleanCopy([], 'confirm', { only: this.#focus, timeout, onStart: meanwhile });
     const { stillFailing } = compareRuns(this.run, again);
     if (again.focused && (!isRed(again) || stillFailing.length < failing(this.run).length)) {
       // A test that fails in the suite and passes alone is not flaky.
