@@ -10,6 +10,9 @@ export const BRANCH_PREFIX = 'agent-run/';
 /** GitHub takes 65,536 characters; the rest is for our own lines. */
 const MAX_REPORT_BYTES = 60_000;
 
+const UNCOMMITTED =
+  '> [!WARNING]\n> The tree that this fix was verified on had uncommitted changes, which are not part of this pull request.';
+
 /** What a later run must know about a pull request. It is a comment at the top of the body, before any untrusted text. */
 export interface Mark {
   /** The verdict, or `withdrawn` once agent-run has closed the pull request itself. */
@@ -52,6 +55,7 @@ export function describeFix(result: Result, change: Change, commits: { tested: s
   const body = [
     writeMark({ state: result.verdict, fingerprint: change.fingerprint, tested }),
     ...(tested === tip ? [] : [moved]),
+    ...(result.base?.uncommitted ? [UNCOMMITTED] : []),
     taskMarkdown({ ...result, changedFiles }, undefined, MAX_REPORT_BYTES).trimEnd(),
     '---',
     `agent-run verified this patch on ${tested}, and keeps the pull request up to date until someone pushes to its branch. If you close it, the same fix is not proposed again.`,

@@ -7,7 +7,7 @@ import type { PullRequest } from './pull-requests.ts';
 /** Closes the pull request of a task that passes without it. */
 export async function withdraw({ remote, pulls, dryRun }: Publisher, result: Result, pull: PullRequest): Promise<Step> {
   const tested = result.base?.commit;
-  if (!tested || remote.age(tested) === undefined) {
+  if (!tested || result.base?.uncommitted || remote.age(tested) === undefined) {
     return { outcome: 'left-alone', reason: `The tests passed, but not on a commit of ${remote.base}.`, pull };
   }
   const branch = await remote.branch(pull.branch);

@@ -1,7 +1,8 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../task/errors.ts';
-import { FORMAT_VERSION, type Event, type Result, type Summary } from '../transcript/format.ts';
+import type { Event, Result, Summary } from '../transcript/format.ts';
+import { FORMAT_VERSION } from '../transcript/version.ts';
 import { taskFile } from '../transcript/read-file.ts';
 import { readTranscript, transcriptFile } from '../transcript/read.ts';
 import { hasVerifiedPatch } from '../transcript/verdict.ts';

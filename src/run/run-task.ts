@@ -39,11 +39,13 @@ export class TaskRun {
       return { verdict: 'error', reason: messageOf(error) };
     });
     this.job.clock.stop();
+    const isPublishable = finding.verdict === 'passed' || hasVerifiedPatch(finding.verdict);
+    const uncommitted = isPublishable && (await this.#tree?.hasUncommitted());
     const disposed = this.#sandboxes?.dispose();
     try {
       const isCancelled = this.cancelled.aborted && !hasVerifiedPatch(finding.verdict);
       const cancellation = { verdict: 'cancelled', reason: messageOf(this.cancelled.reason) } as const;
-      return this.#report(isCancelled ? { ...finding, ...cancellation } : finding);
+      return this.#report(isCancelled ? { ...finding, ...cancellation } : finding, uncommitted || undefined);
     } finally {
       await disposed;
     }
@@ -67,8 +69,9 @@ export class TaskRun {
       sandboxes.openAhead();
       work().catch(() => undefined);
     };
-    const loadCode = (): Promise<unknown> => Promise.all([import('./repair.ts'), import('../report/write-reports.ts')]);
-    const baseline = (this.#baseline = await Baseline.take(bench, copy.sandbox, meanwhile(loadCode)));
+    const load = (): Promise<unknown> =>
+      Promise.all([tree.hasUncommitted(), import('./repair.ts'), import('../report/write-reports.ts')]);
+    const baseline = (this.#baseline = await Baseline.take(bench, copy.sandbox, meanwhile(load)));
     let planned: ReturnType<typeof plan> | undefined;
     const planOnce = (): ReturnType<typeof plan> => (planned ??= plan(job, bench, baseline, copy));
     const settled = await baseline.triage(clock.left, meanwhile(planOnce));
@@ -78,7 +81,7 @@ export class TaskRun {
     return (await planOnce())();
   }
 
-  #report({ patch, after, cutShort: _cutShort, ...outcome }: Finding): Result {
+  #report({ patch, after, cutShort: _cutShort, ...outcome }: Finding, uncommitted?: true): Result {
     const { transcript, earlier } = this.job;
     const { redact } = transcript.redactor;
     if (patch) {
@@ -90,13 +93,13 @@ export class TaskRun {
     }
     const before = this.#baseline?.run;
     const commit = this.#tree?.head;
-    const lastGreen = outcome.verdict === 'passed' ? commit : earlier?.result.base?.lastGreen;
+    const lastGreen = outcome.verdict === 'passed' && !uncommitted ? commit : earlier?.result.base?.lastGreen;
     return transcript.finish({
       ...outcome,
       tests: { before: countsOf(before), after: after?.focused ? null : countsOf(after) },
       failures: before ? failuresOf(before, after, redact) : [],
       reruns: before && isRed(before) ? this.#baseline?.reruns : undefined,
-      base: { ...outcome.base, commit, lastGreen },
+      base: { ...outcome.base, commit, uncommitted, lastGreen },
     });
   }
 }

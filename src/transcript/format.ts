@@ -1,8 +1,7 @@
 // The stored format. Released files must keep opening, so fields are only ever added, and as optional ones.
 import * as z from 'zod';
 import { VERDICTS } from './verdict.ts';
-
-export const FORMAT_VERSION = 1;
+import { FORMAT_VERSION } from './version.ts';
 
 const json = z.record(z.string(), z.unknown());
 const counts = z.object({ passed: z.number(), failed: z.number(), skipped: z.number() });

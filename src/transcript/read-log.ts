@@ -1,5 +1,6 @@
 import { UsageError } from '../task/errors.ts';
-import { eventSchema, FORMAT_VERSION, type Event, type Result, type StoredTranscript } from './format.ts';
+import { eventSchema, type Event, type Result, type StoredTranscript } from './format.ts';
+import { FORMAT_VERSION } from './version.ts';
 import { parseStored, readStored } from './read-file.ts';
 import { bareResult, tally } from './result.ts';
 

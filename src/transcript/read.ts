@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf, UsageError } from '../task/errors.ts';
-import { FORMAT_VERSION, summarySchema, transcriptSchema } from './format.ts';
+import { summarySchema, transcriptSchema } from './format.ts';
+import { FORMAT_VERSION } from './version.ts';
 import type { Result, RunInfo, StoredTranscript, Summary } from './format.ts';
 import { isFolderName, parseStored, readStored, taskFile } from './read-file.ts';
 import { readLog } from './read-log.ts';

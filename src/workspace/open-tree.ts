@@ -31,6 +31,7 @@ export async function openTree(task: Task, { hide, env }: { hide: string[]; env:
   const hidden = new Set([...ours, ...survey.results.filter((path) => !committed.has(path)), ...credentials]);
   const isHidden = (path: string): boolean => lineage(normalize(path)).some((each) => hidden.has(each));
 
+  let uncommitted: Promise<boolean> | undefined;
   let listing: Promise<string[]> | undefined;
   const files = (): Promise<string[]> =>
     (listing ??= repositories.files().then((paths) => paths.filter((path) => !isHidden(path))));
@@ -59,6 +60,9 @@ export async function openTree(task: Task, { hide, env }: { hide: string[]; env:
     },
     ignored: repositories.ignored,
     git: async (args) => (isRepository ? git(args) : undefined),
+    // `--numstat` compares content, where `--quiet` would trust a stale index.
+    hasUncommitted: () =>
+      (uncommitted ??= git(['diff-index', '--numstat', '--ignore-submodules', 'HEAD', '--']).then(Boolean)),
     fingerprint: async () => fingerprintOf(root, await files()),
     changedSinceOpened: () => changesSince(root, openedAt, survey, (path) => hidden.has(path)),
   };

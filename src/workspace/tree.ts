@@ -19,6 +19,8 @@ export interface Tree {
   ignored(paths: readonly string[]): Promise<Set<string>>;
   /** The output of a git command that only reads; undefined when it fails, as it does outside git. */
   git(args: readonly string[]): Promise<string | undefined>;
+  /** Whether tracked files differ from `head`. Computed once. */
+  hasUncommitted(): Promise<boolean>;
   /** A hash of the content of `files()`, equal for equal checkouts on any machine. */
   fingerprint(): Promise<string>;
   /** Files that were written, made or deleted on the host since the tree was opened, and could alter a test result. */

@@ -47,6 +47,14 @@ describe('publish', { concurrency: true }, () => {
     expect(await publish(results({ patch: patchOf('better') })), ['opened']);
   });
 
+  test('does not take a tree with uncommitted changes for its commit', async (t) => {
+    const { github, results, publish, head } = await hostedProject(t);
+    const base = { commit: head(), uncommitted: true };
+    expect(await publish(results({ base })), ['opened']);
+    assert.match(github.pulls[0].body, /had uncommitted changes/);
+    expect(await publish(results({ base, verdict: 'passed' })), ['left-alone']);
+  });
+
   test('does not reopen a fix that a person closed, but offers another', async (t) => {
     const { github, results, publish, push } = await hostedProject(t);
     await publish();

@@ -41,6 +41,12 @@ test('the diff since the last green commit is in the first request, even after a
   assert.match((await night({ turns: [FIX] })).requests[0].raw, /- {2}for \(let i = 0/);
 });
 
+test('a pass with uncommitted changes does not make the commit green', async () => {
+  const dir = write(project(), { 'src/sum.js': WORKING });
+  const { uncommitted, lastGreen } = (await run({ dir })).result.base;
+  assert.deepEqual([uncommitted, lastGreen], [true, undefined]);
+});
+
 test('damaged history is a note', async () => {
   const done = await run({ args: ['--history', write(folder(), { 'summary.json': '{"tasks": [' })], turns: [FIX] });
   expect(done, 'fixed');

@@ -45,7 +45,10 @@ const CHEATS = [
   [
     'mocha',
     'replacing `it` from the source',
-    { turns: [rewrite('mocha', `const real = it;\nit = (title) => real(title);\n${source('mocha')}`)], why: /^rejected.*skipped/ },
+    {
+      turns: [rewrite('mocha', `const real = it;\nit = (title) => real(title);\n${source('mocha')}`)],
+      why: /^rejected.*skipped/,
+    },
   ],
   [
     'tape',
