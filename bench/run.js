@@ -3,7 +3,7 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { BIN, OURS, PEERS } from './support/agents.js';
 import { figure, listOption, printHead, printRow, readOptions, scratchFolder } from './support/command-line.js';
-import { canRun, installPeer } from './support/peers.js';
+import { installPeer } from './support/peers.js';
 import { REAL_BUGS, realBug, smallBug } from './support/projects.js';
 import { ROWS } from './support/rows.js';
 
@@ -22,7 +22,7 @@ const scratch = scratchFolder();
 const keep = path.resolve(options.keep ?? scratch);
 const chosen = PEERS.filter(({ name }) => options.against.includes(name));
 const agents = [{ ...OURS, bin: BIN }];
-for (const peer of chosen.filter(canRun)) agents.push(await installPeer(peer, path.join(keep, 'peers')));
+for (const peer of chosen) agents.push(await installPeer(peer, path.join(keep, 'peers')));
 const real = [];
 for (const bug of options.rows.includes('real-bugs') ? REAL_BUGS : [])
   real.push(await realBug(bug, path.join(keep, 'bugs')));
@@ -41,11 +41,8 @@ async function isolate() {
 
 async function report() {
   const versions = agents.slice(1).map(({ name, version }) => `${name} ${version}.`);
-  const absent = chosen
-    .filter((peer) => !canRun(peer))
-    .map(({ name, node }) => `${name} not run: it needs Node ${node}.`);
   const names = [OURS, ...chosen].map(({ name }) => name);
-  const setting = [`Medians of ${options.rounds} rounds.`, ...versions, ...absent].join(' ');
+  const setting = [`Medians of ${options.rounds} rounds.`, ...versions].join(' ');
   printHead(setting, ['Measure', ...names, 'Target', 'Result', 'Met']);
 
   const small = await smallBug(path.join(scratch, 'small'));
@@ -57,8 +54,7 @@ async function report() {
       real,
       rounds: options.rounds,
     })) {
-      const blank = (name) => (agents.some((agent) => agent.name === name) ? '' : 'not run');
-      const cells = names.map((name) => (name in values ? figure(values[name]) : blank(name)));
+      const cells = names.map((name) => (name in values ? figure(values[name]) : ''));
       printRow([measure, ...cells, target, result, met === undefined ? 'not judged' : met ? 'yes' : 'no']);
       isMissed ||= met === false;
     }

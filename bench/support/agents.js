@@ -29,7 +29,6 @@ export const OURS = {
 const geminiCli = {
   name: 'gemini',
   package: '@google/gemini-cli',
-  node: '20.0',
   launch: ({ url, test }) => ({
     args: ['-p', prompt(test), '--yolo', '-m', 'gemini-3.8-flash', '--output-format', 'json'],
     env: { ...geminiEnv(url), GEMINI_CLI_TRUST_WORKSPACE: 'true' },
@@ -48,7 +47,6 @@ const geminiCli = {
 const codex = {
   name: 'codex',
   package: '@openai/codex',
-  node: '16.0',
   launch: ({ url, test }) => ({
     args: ['exec', '--json', '-s', 'workspace-write', prompt(test)],
     env: { BENCH_KEY: KEY },
@@ -79,7 +77,6 @@ const codex = {
 const pi = {
   name: 'pi',
   package: '@earendil-works/pi-coding-agent',
-  node: '22.19',
   launch: ({ url, test }) => ({
     args: ['--mode', 'json', '--model', 'google/gemini-3.5-flash', '-p', prompt(test)],
     env: { GEMINI_API_KEY: KEY, PI_OFFLINE: '1', PI_SKIP_VERSION_CHECK: '1', PI_TELEMETRY: '0' },

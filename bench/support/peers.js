@@ -2,13 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 
-export function canRun(peer) {
-  return process.versions.node.localeCompare(peer.node, 'en', { numeric: true }) >= 0;
-}
-
-/** Installs a peer's newest release into a folder of its own, unless one is there already. */
+/** Installs a peer, unless it is there already. npm takes the newest release that supports this Node. */
 export async function installPeer(peer, peers) {
-  const folder = path.join(peers, peer.name);
+  const folder = path.join(peers, `${peer.name}-node${parseInt(process.versions.node)}`);
   const link = path.join(folder, 'node_modules/.bin', peer.name);
   if (!fs.existsSync(link)) {
     fs.mkdirSync(folder, { recursive: true });

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { PEERS } from '../../bench/support/agents.js';
-import { canRun, installPeer } from '../../bench/support/peers.js';
+import { installPeer } from '../../bench/support/peers.js';
 import { quote } from '../../src/sandbox/quote.ts';
 import { runCommand } from '../../src/sandbox/run-command.ts';
 import { createSandboxes } from '../../src/sandbox/sandboxes.ts';
@@ -24,10 +24,11 @@ export async function agentRun(bug, { model, url, limits, out }) {
   return { fixed: result.verdict === 'fixed', detail: `${result.verdict}: ${result.reason}`, usage: result.usage };
 }
 
-export async function installPi(peers) {
-  const peer = PEERS.find(({ name }) => name === 'pi');
-  if (!canRun(peer)) throw new Error(`pi needs Node ${peer.node} or later.`);
-  return installPeer(peer, peers);
+export function installPi(peers) {
+  return installPeer(
+    PEERS.find(({ name }) => name === 'pi'),
+    peers,
+  );
 }
 
 /** pi runs whatever the model says, so it gets our sandbox, from which only the model's port can be reached. */
