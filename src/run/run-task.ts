@@ -41,7 +41,7 @@ export class TaskRun {
     this.job.clock.stop();
     const isPublishable = finding.verdict === 'passed' || hasVerifiedPatch(finding.verdict);
     const uncommitted = isPublishable && (await this.#tree?.hasUncommitted());
-    const disposed = this.#sandboxes?.dispose();
+    const disposed = this.#dispose();
     try {
       const isCancelled = this.cancelled.aborted && !hasVerifiedPatch(finding.verdict);
       const cancellation = { verdict: 'cancelled', reason: messageOf(this.cancelled.reason) } as const;
@@ -51,6 +51,12 @@ export class TaskRun {
     }
   }
 
+  readonly #dispose = async (): Promise<void> => {
+    // Node keeps a combined signal alive, and with it the whole task, for as long as it has a listener.
+    this.#signal?.removeEventListener('abort', this.#dispose);
+    await this.#sandboxes?.dispose();
+  };
+
   async #examine(): Promise<Finding> {
     const { job } = this;
     const { task, env, hide, transcript, clock } = job;
@@ -59,7 +65,7 @@ export class TaskRun {
     const bench = new TestBench(task, tree, sandboxes, transcript, (this.#signal = clock.signal()));
     bench.signal.throwIfAborted();
     // Only this ends a slow copy or the pull of an image.
-    bench.signal.addEventListener('abort', () => void sandboxes.dispose());
+    bench.signal.addEventListener('abort', this.#dispose);
     await bench.setUp();
 
     transcript.record({ type: 'phase', text: `Running ${task.test}` });
