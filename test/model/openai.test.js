@@ -150,6 +150,19 @@ test('tools, calls and results go as text when the chat template would drop them
   ]);
 });
 
+test('after an answer in prose, llama.cpp must hold the reply to the form of a call', async (t) => {
+  const props = { default_generation_settings: { n_ctx: 8192 } };
+  const pages = { ...listing({ owned_by: 'llamacpp' }), '/props': props };
+  const raw = '{"name": "read_file", "arguments": {"file_path": "a.js"}}';
+  const { model, requests } = await openAi(t, { pages, turns: ['Line 2 is wrong.', raw] });
+  const { message } = await model.complete(ASK);
+  const messages = [...ASK.messages, message, { role: 'user', text: 'Call a tool.' }];
+  const [call] = (await model.complete({ ...ASK, messages })).message.calls;
+  assert.deepEqual(call.args, { file_path: 'a.js' });
+  const [before, after] = requests.map(({ body }) => body.response_format?.json_schema.schema);
+  assert.deepEqual([before, after.anyOf[0].properties.name], [undefined, { const: 'read_file' }]);
+});
+
 test('a request that cannot fit is not sent, since a server may cut it silently', async (t) => {
   const { model, requests } = await openAi(t, { env: { AGENT_RUN_CONTEXT_TOKENS: '1000' } });
   await failure(model.complete({ ...ASK, system: 'word '.repeat(2000) }), 'overflow', /context holds 1000/);

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import test from 'node:test';
 import fc from 'fast-check';
 import { readArguments } from '../../src/model/openai/arguments.ts';
+import { keywordCalls } from '../../src/model/openai/keyword-calls.ts';
 import { findCalls } from '../../src/model/openai/text-calls.ts';
 import { TOOLS } from './models.js';
 
@@ -16,6 +17,8 @@ for (const [form, text] of Object.entries({
   'bare JSON': JSON_CALL,
   Mistral: `[TOOL_CALLS][${JSON_CALL}]`,
   Llama: `<|python_tag|>${JSON_CALL.replace('arguments', 'parameters')}`,
+  Python: "```\nread_file(file_path='7', start_line=3)\n```",
+  JavaScript: 'read_file({\n  file_path: "7",\n  start_line: 3,\n})',
   XML: '<tool_call>\n<function=read_file>\n<parameter=file_path>\n7\n</parameter>\n<parameter=start_line>\n3\n</parameter>\n</function>\n</tool_call>',
 })) {
   test(`a call is found in ${form}`, () => {
@@ -28,6 +31,7 @@ test('JSON that names no tool stays text', () => {
     'The manifest is {"name": "demo", "version": "1"}.',
     'Use {"name": oops} there.',
     'read_file is a tool.',
+    "It calls store.read_file(file_path='a'), read_file(path) and read_file(file_path='a' + b).",
   ]) {
     assert.deepEqual(findCalls(text, TOOLS), { prose: text, calls: [] });
   }
@@ -64,6 +68,8 @@ test('valid arguments are never changed, and no shorter part of them passes', ()
     assert.deepEqual(findCalls(`<tool_call>{"name": "read_file", "arguments": ${text}}</tool_call>`, TOOLS).calls, [
       { name: 'read_file', arguments: args },
     ]);
+    const [asCode] = keywordCalls(`read_file(content=${JSON.stringify(args.content)})`, TOOLS);
+    assert.deepEqual(asCode.arguments, { content: args.content });
   });
   fc.assert(property, SEEDED);
 });
@@ -76,6 +82,8 @@ test('any jumble of markup gives calls, its own text, or a refusal', () => {
     '<function=',
     '</function>',
     '<parameter=',
+    'read_file(',
+    'a=',
     JSON_CALL,
   );
   const property = fc.property(fc.string({ unit }), (text) => {

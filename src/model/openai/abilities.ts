@@ -8,6 +8,8 @@ export interface Abilities {
   contextTokens?: number;
   /** The chat template has no place for tools, and the server would leave them out without a word. */
   dropsTools?: boolean;
+  /** The server takes tools and a schema together, and holds the reply to the schema. */
+  enforcesCalls?: boolean;
 }
 
 interface Listed {
@@ -27,8 +29,8 @@ interface LlamaProps {
 
 /** Empty when the server does not say. A server that is down is reported by the first real request. */
 export async function askAbilities(server: Server, model: string): Promise<Abilities> {
-  const { contextTokens, dropsTools } = await ask(server, model).catch((): Abilities => ({}));
-  return { contextTokens: Number(contextTokens) > 0 ? Number(contextTokens) : undefined, dropsTools };
+  const { contextTokens, ...rest } = await ask(server, model).catch((): Abilities => ({}));
+  return { contextTokens: Number(contextTokens) > 0 ? Number(contextTokens) : undefined, ...rest };
 }
 
 async function ask(server: Server, model: string): Promise<Abilities> {
@@ -42,7 +44,7 @@ async function ask(server: Server, model: string): Promise<Abilities> {
   if (listed?.owned_by === 'llamacpp') {
     const props = await get<LlamaProps>('../props');
     const dropsTools = props.chat_template_caps?.supports_tools === false;
-    return { contextTokens: props.default_generation_settings.n_ctx, dropsTools };
+    return { contextTokens: props.default_generation_settings.n_ctx, dropsTools, enforcesCalls: true };
   }
   if (listed?.owned_by === 'library') {
     // Ollama fixes the size when it loads the model, which a request without a prompt makes it do.

@@ -5,6 +5,7 @@ import { numberSetting, stallMs } from '../settings.ts';
 import { askAbilities, contextSizeIn } from './abilities.ts';
 import { estimateTokens, toReply } from './reply.ts';
 import { toBody } from './request.ts';
+import { withCallRequired } from './required-call.ts';
 import { openAiServer } from './server.ts';
 import { withToolsAsText } from './tools-as-text.ts';
 
@@ -24,8 +25,10 @@ export function openAiProvider(model: string, env: Environment): Provider {
 
   async function attempt(request: ModelRequest & { signal: AbortSignal }): Promise<Reply> {
     if (request.purpose === 'search') throw new Fault('configuration', 'Web search needs a Gemini model.');
-    const body = toBody(model, (await abilities).dropsTools ? withToolsAsText(request) : request);
-    const sent = { tokens: estimateTokens(body), context: await knownContext() };
+    const { dropsTools, enforcesCalls } = await abilities;
+    const asked = enforcesCalls ? withCallRequired(request) : request;
+    const body = toBody(model, dropsTools ? withToolsAsText(asked) : asked);
+    const sent = { tokens: estimateTokens([body.messages, body.tools]), context: await knownContext() };
     // Ollama would drop the oldest messages, the task among them, without a word.
     if (sent.context && sent.tokens > sent.context) {
       throw new Fault('overflow', `The request has about ${sent.tokens} tokens, and the context holds ${sent.context}`);

@@ -2,6 +2,7 @@
 import type { ToolDeclaration } from '../../transcript/format.ts';
 import { isObject } from '../json.ts';
 import { parseLoosely } from './arguments.ts';
+import { keywordCalls } from './keyword-calls.ts';
 
 export interface WrittenCall {
   name: string;
@@ -32,7 +33,8 @@ export function findCalls(
   const isXml = text.split(JSON_CALL_START, 1)[0]?.includes('<function=');
   const found = isXml ? xmlCalls(text, tools) : jsonCalls(text);
   // Without markup, JSON that names no tool is just JSON.
-  const calls = found?.filter(({ name }) => isMarked || tools.some((tool) => tool.name === name));
+  const named = found?.filter(({ name }) => isMarked || tools.some((tool) => tool.name === name));
+  const calls = named?.length === 0 ? keywordCalls(text, tools) : named;
   const first = calls?.[0];
   if (!first) {
     const namesTool = tools.some(({ name }) => text.includes(`"name": "${name}"`) || text.includes(`"name":"${name}"`));
