@@ -110,6 +110,8 @@ export function isNews(event: Event): boolean {
   if (event.type === 'permission') return event.decision === 'deny';
   if (event.type === 'check') return !event.passed;
   if (event.type === 'reply') return event.purpose === 'agent';
+  // The result sums the reruns up.
+  if (event.type === 'tests') return event.phase !== 'rerun';
   return event.type !== 'start' && event.type !== 'request';
 }
 
