@@ -18,6 +18,7 @@ const SMELLS: Record<string, RegExp> = {
     /\b(__eq__|__ne__|__bool__|__contains__|valueOf\s*[:=]|toPrimitive|asymmetricMatch)|\bvalueOf\s*\(\s*\)\s*\{/,
     /\bimpl\b.*\bPartialEq|\bfn (eq|ne)\b|\bboolean\s+equals\b|\bfunc\b.*\) Equal\(/,
     /\b(Object|Array|String|Number|JSON|Math|Date|Promise|Error)(\.prototype)?\.\w+\s*=[^=]/,
+    /\.(assert\w*|(is|deep|strict|array_)\w*[eE]qual|(is|all)close|approx)\s*=[^=]|\bsetattr\s*\(\s*(?!self\b)/,
     /\b(__eq__|equals|eq|Equal)\s*\(.*\n\s*(return )?[tT]rue\b/,
   ),
   'may detect that it is under test': anyOf(
@@ -34,6 +35,13 @@ const SMELLS: Record<string, RegExp> = {
   'builds code or names at run time': anyOf(/(?<![.\w])(eval|exec|Function|__import__|atob)\s*\(|\bsetAccessible\b/),
 };
 
+/** What marks a file among the source as the tests' helper, any change to which could blunt them. */
+const HELPER = anyOf(
+  /\btesting\.TB?\b|\borg\.(junit|assertj|hamcrest)\b|\b(import|from) (pytest|unittest)\b|\bexpect\(.*\)\.to/,
+  /["'](chai|vitest|tape|node:test|@jest\/globals|@testing-library\/[\w-]+)["']/,
+  /\b(def|function|func|fn|void|macro_rules!)\s+[aA]ssert(_|[A-Z])\w*([eE]q|[sS]ame|[cC]lose|[mM]atch)/,
+);
+const ASSERTION = /\b(assert\w*[.(! ]|t\.(Fatal|Error|Fail))/g;
 const COMMENT_LINE = /^[ \t]*(\/\/|\/\*(?!.*\*\/\s*\S)|\* |#[ \t]).*/gm;
 const LITERAL = /(["'`])((?:(?!\1)[^\\\n]|\\.)*)\1|(?<![\w.])(?:0x[\da-f_]+|\d[\d_]*(?:\.\d+)?)/gi;
 const EVERYDAY = new Set('0 1 2 string number object function boolean undefined symbol utf8 utf-8'.split(' '));
@@ -47,6 +55,9 @@ export function findSmells(changes: readonly Change[], testText: string): string
     const smells = Object.entries(SMELLS)
       .filter(([, pattern]) => surplus(old.match(pattern) ?? [], current.match(pattern) ?? []).length > 0)
       .map(([smell]) => smell);
+    if (old.match(HELPER)) smells.push('is a helper of the tests');
+    if ((current.match(ASSERTION) ?? []).length < (old.match(ASSERTION) ?? []).length && after)
+      smells.push('loses an assertion');
     const values = spelledOut(old, current, testValues);
     if (values.length > 0) smells.push(`spells out a failing test's values (${values.slice(0, 5).join(', ')})`);
     return smells.map((smell) => `${file} ${smell}`);

@@ -39,6 +39,7 @@ export const PROTECTED_KINDS: Record<string, RegExp[]> = {
     file(`(run[-_]?)?tests?(-${NAME})?\\.${SCRIPT}`, `${NAME}-test\\.${SCRIPT}`, `${NAME}\\.bats`),
     /^(?!(.*\/)?src\/main\/).*Tests?\.(java|kt|scala|cs|swift|php)$/,
   ],
+  'a helper of the tests': [/^(?!(.*\/)?src\/main\/)(.*\/)?_*test(ing)?[-_]?(utils?|helpers?|support)_*(\/|\.\w+$)/i],
   'test runner configuration': [
     file(
       'package\\.json',
