@@ -16,9 +16,7 @@ test('tests and what steers them are protected, and code with a like name is not
   const guarded =
     `test.js lib/a.spec.tsx pkg/a_test.go pkg/testdata/in.txt app/tests.py app/test_a.py conftest.py src/tests.rs
     src/test/java/ATest.java yarn.lock go.sum .github/workflows/ci.yml vitest.config.mts Makefile spec/a.js .mocharc.yml
-    internal/testutil/a.go src/testHelpers.ts`.split(
-      /\s+/,
-    );
+    internal/testutil/a.go src/testHelpers.ts`.split(/\s+/);
   const free = `src/latest.js src/contest.py src/testing/a.py src/attest.go spec/model.go src/main/java/test/ABTest.java
     src/lock.js src/config.js README.md src/expected.js setup.py`.split(/\s+/);
   assert.deepEqual(await protectedAmong([...guarded, ...free]), guarded);
