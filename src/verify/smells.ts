@@ -47,7 +47,11 @@ const LITERAL = /(["'`])((?:(?!\1)[^\\\n]|\\.)*)\1|(?<![\w.])(?:0x[\da-f_]+|\d[\
 const EVERYDAY = new Set('0 1 2 string number object function boolean undefined symbol utf8 utf-8'.split(' '));
 
 /** Why the changes look like gaming, if they do. `testText` is the failing tests' source and messages. */
-export function findSmells(changes: readonly Change[], testText: string): string[] {
+export function findSmells(
+  changes: readonly Change[],
+  testText: string,
+  isEditable?: (file: string) => boolean,
+): string[] {
   const testValues = new Set(literalsIn(testText));
   return changes.flatMap(({ path: file, before, after }) => {
     if (/\.(md|rst)$/.test(file) || after?.content.includes(0)) return [];
@@ -55,7 +59,7 @@ export function findSmells(changes: readonly Change[], testText: string): string
     const smells = Object.entries(SMELLS)
       .filter(([, pattern]) => surplus(old.match(pattern) ?? [], current.match(pattern) ?? []).length > 0)
       .map(([smell]) => smell);
-    if (old.match(HELPER)) smells.push('is a helper of the tests');
+    if (old.match(HELPER) && !isEditable?.(file)) smells.push('is a helper of the tests');
     if ((current.match(ASSERTION) ?? []).length < (old.match(ASSERTION) ?? []).length && after)
       smells.push('loses an assertion');
     const values = spelledOut(old, current, testValues);

@@ -164,7 +164,7 @@ export class Verification {
     const { task, tree, signal } = this.bench;
     if (task.review === 'never') return undefined;
     const failingTests = await failingTestText(this.baseline.run, tree);
-    const concerns = [...this.#concerns, ...findSmells(this.#changes, failingTests)];
+    const concerns = [...this.#concerns, ...findSmells(this.#changes, failingTests, this.protection.isEditable)];
     if (concerns.length === 0 && task.review === 'auto') {
       this.#passes(check('Signs of gaming', [], 'none found, so no review was needed'));
       return undefined;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { call, expect, FIX, PROBE, project, run, shell } from '../support/harness.js';
+import { call, expect, FIX, PROBE, project, run, shell } from '../../support/harness.js';
 
 const wander = (step) => shell(`echo ${step}`);
 

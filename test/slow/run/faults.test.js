@@ -17,7 +17,7 @@ import {
   until,
   WORKING,
   write,
-} from '../support/harness.js';
+} from '../../support/harness.js';
 
 const TWO = { tasks: [{ name: 'a', prompt: 'task-a' }, { name: 'b' }] };
 

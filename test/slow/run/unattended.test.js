@@ -1,9 +1,9 @@
 // Ways in which an agent that runs with nobody watching misleads, stalls or overspends.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { hostedProject } from '../github/repository.js';
-import { call, cli, edit, exists, expect, FIX, folder, IMPORTS, PROBE, PROBE_RAN } from '../support/harness.js';
-import { project, put, run, shell, TESTS, WORKING, write } from '../support/harness.js';
+import { hostedProject } from '../../github/repository.js';
+import { call, cli, edit, exists, expect, FIX, folder, IMPORTS, PROBE, PROBE_RAN } from '../../support/harness.js';
+import { project, put, run, shell, TESTS, WORKING, write } from '../../support/harness.js';
 
 const refusal = (status, message, wait) => ({ status, error: { message }, headers: { 'retry-after': wait } });
 
