@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import pLimit from 'p-limit';
 import { RunBudget } from '../agent/budget.ts';
 import { Clock } from '../agent/clock.ts';
@@ -52,6 +53,8 @@ interface Batch extends Omit<BatchOptions, 'history'> {
 export async function runBatch(all: readonly Task[], options: BatchOptions): Promise<Summary> {
   const { out, env, signal, version, shard, replay } = options;
   const started = new Date();
+  // Left alone, V8 lets the garbage of finished tasks grow to several times the live heap.
+  if (all.length > 1) setFlagsFromString('--heap-growing-percent=30');
   const tasks = shard ? shardOf(all, shard) : all;
   const run: RunInfo = {
     version,
