@@ -45,6 +45,11 @@ export class StaleLocks {
     return true;
   }
 
+  /** For a `setup` that starts afresh. */
+  forget(): void {
+    this.#complaints.clear();
+  }
+
   /** Puts the user's files back, once `setup` has ended. */
   async restore(sandbox: Sandbox): Promise<void> {
     for (const file of [...this.#complaints.keys()].flatMap(filesOf))

@@ -21,6 +21,8 @@ export interface Plan {
   folder: string;
   /** Aborted when the task ends, so that a slow copy or image download does not hold it up. */
   signal: AbortSignal;
+  /** Whether sandboxes are to have the tree, /tmp and the home folder on one mount. */
+  isJoined: () => boolean;
   /** Adds a step to the task's clean-up. It must not reject. */
   onDispose: (step: () => Promise<void>) => void;
 }
@@ -37,6 +39,8 @@ export interface Box {
   touched: () => Promise<Map<string, string>>;
   /** See `Copy.refresh`. */
   refresh?: () => void;
+  /** Where `output` shows a write refused for its folder's owner, gives later sandboxes a copy of that. False if not. */
+  takeOver?: (output: string) => Promise<boolean>;
   /** Gives the back end whose sandboxes start with the files as they now are. */
   keep: () => Promise<Backend>;
   /** Waits until nothing of the sandbox runs or is mounted. Never rejects. */

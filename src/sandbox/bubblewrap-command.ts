@@ -1,15 +1,18 @@
 import { join } from 'node:path';
 import type { Mount } from '../workspace/copier.ts';
+import { lineage } from '../workspace/paths.ts';
 
 const ISOLATION = ['--unshare-all', '--unshare-user', '--cap-drop', 'ALL', '--new-session', '--die-with-parent'];
 
 /** The command that runs what follows it as the first process of a sandbox. Overlays need bubblewrap 0.11. */
 export function bubblewrapCommand(mounts: readonly Mount[], network: boolean): string[] {
   // A mount hides what was mounted below its path before, so outer ones go first.
-  const ordered = mounts.toSorted((a, b) => a.path.split('/').length - b.path.split('/').length);
+  const ordered = mounts.toSorted((a, b) => lineage(a.path).length - lineage(b.path).length);
   return [
     ...['bwrap', ...ISOLATION, ...(network ? ['--share-net'] : []), '--as-pid-1'],
-    ...['--proc', '/proc', '--dev', '/dev', ...ordered.flatMap(mountArguments), '--chdir', '/'],
+    ...ordered.filter(({ path }) => path === '/').flatMap(mountArguments),
+    ...['--proc', '/proc', '--dev', '/dev'],
+    ...[...ordered.filter(({ path }) => path !== '/').flatMap(mountArguments), '--chdir', '/'],
   ];
 }
 

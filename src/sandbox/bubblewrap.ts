@@ -4,12 +4,13 @@ import { messageOf } from '../task/errors.ts';
 import type { Copier, Mount } from '../workspace/copier.ts';
 import { overlayCopier } from '../workspace/overlay-copier.ts';
 import { plainCopier } from '../workspace/plain-copier.ts';
-import { statsOf } from '../workspace/walk.ts';
 import { type Backend, type Box, type Plan, RUNTIME } from './backend.ts';
 import { bubblewrapCommand, stagedBubblewrapCommand } from './bubblewrap-command.ts';
 import { sandboxVariables } from './environment.ts';
+import { isForeign, ownCopy, refusing } from './foreign.ts';
 import { hostVolumes } from './host-volumes.ts';
 import { sandboxProblem } from './install.ts';
+import { aside, fill, joinMounts } from './joined.ts';
 import { sharedPipes } from './pipes.ts';
 import { startSupervisor } from './supervisor.ts';
 import { SYSTEM_PATH } from './supervisor-script.ts';
@@ -29,10 +30,22 @@ export function bubblewrapBackend(plan: Plan): Backend {
   // Without privileges, tar cannot give files to the owners in an archive, which it tries to as root.
   const own = { HOME: home, TMPDIR: '/tmp', ...(uid === 0 && { TAR_OPTIONS: '--no-same-owner' }) };
 
+  const all = [...plan.volumes, ...volumes];
+  const joinable = all.filter(({ kind }) => kind === 'tree' || kind === 'private').map(({ path }) => path);
+
+  /** Copies that stand in for the host's folders, by their paths. */
+  const taken = new Map<string | undefined, string>();
+  async function takeOver(output: string): Promise<boolean> {
+    const foreign = refusing([...all, ...optional], output).filter(({ source }) => !taken.has(source));
+    for (const volume of foreign) taken.set(volume.source, await ownCopy(volume, plan.folder, signal));
+    return foreign.length > 0;
+  }
+  const withTaken = (mount: Mount): Mount =>
+    mount.kind === 'overlay' ? { ...mount, layers: mount.layers.map((layer) => taken.get(layer) ?? layer) } : mount;
+
   let overlays: Promise<Copier> | undefined;
   let copies: Copier | undefined;
   function copierFor(method: Method): Copier | Promise<Copier> {
-    const all = [...plan.volumes, ...volumes];
     if (method !== 'plain copy') return (overlays ??= overlayCopier([...all, ...optional], plan.folder));
     return (copies ??= plainCopier(all, { signal }));
   }
@@ -46,12 +59,14 @@ export function bubblewrapBackend(plan: Plan): Backend {
     mkdirSync(pipes, { recursive: true });
     if (method === 'staged overlay') mkdirSync(staging);
     const copy = await copier(folder, forSetup);
-    const mounts: Mount[] = [
+    const usual: Mount[] = [
       ...system,
-      ...copy.mounts,
+      ...copy.mounts.map(withTaken),
       { kind: 'empty', path: `${RUNTIME}/scratch` },
       { kind: 'writable', path: `${RUNTIME}/pipes`, source: pipes },
     ];
+    const joinedIn = plan.isJoined() ? join(folder, 'root') : undefined;
+    const mounts = joinedIn ? joinMounts(usual, joinable, joinedIn) : usual;
     const command =
       method === 'staged overlay'
         ? stagedBubblewrapCommand(mounts, network, { staging, uid, gid })
@@ -70,8 +85,8 @@ export function bubblewrapBackend(plan: Plan): Backend {
         .catch(() => {});
     const timer = setInterval(refresh, REFRESH_MS).unref();
     const view = (): string =>
-      method === 'plain copy' ? '' : `/proc/${supervisorBelow(supervisor.pid)}/root${tree.root}`;
-    return {
+      method === 'plain copy' ? '' : `/proc/${supervisorBelow(supervisor.pid)}/root${joinedIn ? aside(0) : tree.root}`;
+    const box: Box = {
       root: tree.root,
       scratch: `${RUNTIME}/scratch`,
       env: sandboxVariables(task, env, { network, own }),
@@ -80,17 +95,21 @@ export function bubblewrapBackend(plan: Plan): Backend {
       isLight: method !== 'plain copy',
       touched: async () => copy.touched(view()),
       refresh: copy.refresh,
+      takeOver: method === 'plain copy' ? undefined : takeOver,
       async keep() {
         const kept = await copy.keep(view());
         return (...args) => start(method, kept, ...args);
       },
       close: () => (clearInterval(timer), supervisor.close()),
     };
+    if (!joinedIn) return box;
+    return fill(box, usual, joinable, joinedIn).catch(async (error: unknown) => {
+      await box.close();
+      throw error;
+    });
   }
 
-  // An overlay lets only a file's owner write it, and knows no other user or group.
-  const owner = statsOf(tree.root);
-  let methods: readonly Method[] = owner?.uid === uid && owner.gid === gid ? METHODS : ['plain copy'];
+  let methods: readonly Method[] = isForeign(tree.root) ? ['plain copy'] : METHODS;
   return async (folder, forSetup, network) => {
     let failure: unknown;
     for (const [attempt, method] of methods.entries()) {

@@ -72,6 +72,13 @@ export interface Sandboxes extends Layer {
   readonly withheld: { variables: string[]; files: string[] };
   /** Gives `prepare` a sandbox with network. What it leaves is the base of every later copy. */
   setUp: (prepare: (sandbox: Sandbox) => Promise<void>) => Promise<void>;
+  /**
+   * Has later copies made in full, with the tree, /tmp and the home folder on one mount, or as usual again. That is slower,
+   * and lets anything be renamed. False if it changes nothing.
+   */
+  join: (isJoined: boolean) => boolean;
+  /** If a failed command's output shows that the way of copying was in its way, changes that for later copies. */
+  adaptTo: (output: string) => Promise<boolean>;
   /** Closes all that are open and removes every temporary file. Never rejects. */
   dispose: () => Promise<void>;
 }

@@ -15,6 +15,9 @@ import { forwardPorts, offerPorts } from './ports.ts';
 import type { Layer, Sandbox, Sandboxes } from './sandbox.ts';
 import { supervisedSandbox } from './supervised-sandbox.ts';
 
+/** As the C libraries, Node, Go and Rust spell it. */
+const CROSS_DEVICE = /\bEXDEV\b|cross-device link/i;
+
 /** `hide` holds absolute paths. Nothing is started or written until the first sandbox opens. */
 export function createSandboxes(task: Task, tree: Tree, env: Environment, hide: string[]): Sandboxes {
   const forwardsPorts = task.ports.length > 0 && !task.network && task.sandbox !== 'none';
@@ -30,6 +33,8 @@ export function createSandboxes(task: Task, tree: Tree, env: Environment, hide: 
   let afterSetup: Backend | undefined;
   let count = 0;
   let isLight = false;
+  let isJoined = false;
+  let takeOver: Box['takeOver'];
   /** The sandbox that `open` gives next, started ahead where an unused one costs next to nothing. */
   let spare: Promise<Sandbox> | undefined;
 
@@ -42,7 +47,17 @@ export function createSandboxes(task: Task, tree: Tree, env: Environment, hide: 
       volumes.push({ kind: 'read-only', path: `${RUNTIME}/ports`, source: join(folder, 'ports') });
     }
     const onDispose: Plan['onDispose'] = (step) => undo.push(step);
-    const plan: Plan = { task, tree, env, hide, volumes, folder, signal: disposal.signal, onDispose };
+    const plan: Plan = {
+      task,
+      tree,
+      env,
+      hide,
+      volumes,
+      folder,
+      signal: disposal.signal,
+      isJoined: () => isJoined,
+      onDispose,
+    };
     return { backend: await backendFor(plan), folder };
   }
 
@@ -57,6 +72,7 @@ export function createSandboxes(task: Task, tree: Tree, env: Environment, hide: 
     mkdirSync(folder);
     const box = await (base ?? backend)(folder, forSetup, network);
     isLight = box.isLight === true && !forwardsPorts;
+    takeOver = box.takeOver;
     let discarded: Promise<void> | undefined;
     // What `setup` wrote is the base of the later copies, and goes with the task's folder.
     const discard = (): Promise<void> =>
@@ -111,6 +127,19 @@ export function createSandboxes(task: Task, tree: Tree, env: Environment, hide: 
     return sandbox;
   }
 
+  function setJoined(wanted: boolean): boolean {
+    if (wanted === isJoined || task.sandbox !== 'bubblewrap') return false;
+    [isJoined, spare] = [wanted, undefined];
+    return true;
+  }
+
+  async function adaptTo(output: string): Promise<boolean> {
+    if (CROSS_DEVICE.test(output) && setJoined(true)) return true;
+    if (!(await takeOver?.(output))) return false;
+    spare = undefined;
+    return true;
+  }
+
   async function dispose(): Promise<void> {
     disposal.abort(new Error('The task has ended.'));
     await Promise.allSettled(starting);
@@ -126,6 +155,8 @@ export function createSandboxes(task: Task, tree: Tree, env: Environment, hide: 
       // A spare from before lacks what `run` wrote.
       spare = undefined;
     },
+    join: setJoined,
+    adaptTo,
     ...layerOf(open),
     dispose: () => (disposed ??= dispose()),
   };

@@ -24,6 +24,7 @@ interface Copies {
   installer: Installer;
   inCopy<Value>(changes: readonly Change[], work: (sandbox: Sandbox) => Promise<Value>): Promise<Value>;
   recordCommand(purpose: 'check' | 'fix', run: Pick<CheckRun, 'command' | 'exitCode' | 'output' | 'ms'>): void;
+  adaptTo(output: string): Promise<boolean>;
   stopRerunning(): Promise<void>;
 }
 
@@ -79,6 +80,8 @@ export class Checks {
       return done;
     });
     if (!runs) return;
+    const complaints = runs.flatMap(({ diagnostics, output }) => (diagnostics.some(isUnread) ? output : []));
+    if (await this.tester.adaptTo(complaints.join('\n'))) return this.#runUntil(changes, stops, signal);
     for (const [index, before] of (this.#runs.get(hashOf([])) ?? []).entries()) {
       const check = (files: readonly Change[]): Promise<CheckRun> =>
         this.tester.inCopy(files, (sandbox) => this.#check(sandbox, before.command, files, signal));

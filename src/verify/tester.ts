@@ -6,6 +6,7 @@ import { runCommand, strictly } from '../sandbox/run-command.ts';
 import type { Sandbox, Sandboxes } from '../sandbox/sandbox.ts';
 import { underContention } from '../suite/contention.ts';
 import { CopyFiles } from '../suite/copy-files.ts';
+import { complaintsOf } from '../suite/nearby.ts';
 import { runSuite } from '../suite/run-suite.ts';
 import { ServiceError, startServices } from '../suite/services.ts';
 import { countsOf, isRed, type Selection, type SuiteRun, type TestCase, withTests } from '../suite/suite-run.ts';
@@ -20,6 +21,7 @@ import { diskOf } from './changes.ts';
 import { Checks } from './checks.ts';
 import type { Phase } from './evidence.ts';
 import { finding } from './findings.ts';
+import { needsJoinedCopies } from './hindrance.ts';
 import { watchForIntruders } from './intruders.ts';
 
 /** A pause this long means that the task is waiting for a model. */
@@ -60,16 +62,31 @@ export class Tester {
 
   async setUp(): Promise<void> {
     if (this.task.setup.length === 0) return;
-    await this.sandboxes.setUp(async (sandbox) => {
-      for (const command of this.task.setup) {
-        this.transcript.record({ type: 'phase', text: `Setting up: ${command}` });
-        for (let failed; (failed = await this.#command(sandbox, 'setup', command));) {
-          if (!(await this.#staleLocks.relock(sandbox, command, failed.output)))
+    let output = '';
+    try {
+      await this.sandboxes.setUp(async (sandbox) => {
+        for (const command of this.task.setup) {
+          this.transcript.record({ type: 'phase', text: `Setting up: ${command}` });
+          for (let failed; (failed = await this.#command(sandbox, 'setup', command));) {
+            if (await this.#staleLocks.relock(sandbox, command, failed.output)) continue;
+            output = failed.output;
             throw new Error(`Setup failed: ${failed.problem}`);
+          }
         }
-      }
-      await this.#staleLocks.restore(sandbox);
-    });
+        await this.#staleLocks.restore(sandbox);
+      });
+    } catch (error) {
+      if (!(await this.adaptTo(output))) throw error;
+      this.#staleLocks.forget();
+      await this.setUp();
+    }
+  }
+
+  /** Whether a command failed through the way in which copies are made. Later ones are made otherwise, so it is worth another try. */
+  async adaptTo(output: string): Promise<boolean> {
+    const isAdapted = await this.sandboxes.adaptTo(output);
+    if (isAdapted) this.transcript.record({ type: 'phase', text: 'Trying again on a slower, full copy' });
+    return isAdapted;
   }
 
   async run(changes: readonly Change[], options: RunOptions): Promise<SuiteRun> {
@@ -144,13 +161,22 @@ export class Tester {
     const undisturbed = await this.inCopy(changes, async (sandbox) => {
       const isDisturbed = watchForIntruders(this.tree);
       const tested = this.task.test ? await this.#test(sandbox, changes, options) : NO_TESTS;
-      if (isDisturbed(tested)) return undefined;
+      if (isDisturbed(tested) || (await this.#wasHindered(tested, options))) return undefined;
       const run = { ...withTests(tested, locks), checks };
       if (this.task.test) this.#record(options, run);
       await options.inspect?.(sandbox, run);
       return run;
     });
     return undisturbed ?? this.#run(changes, options);
+  }
+
+  async #wasHindered(run: SuiteRun, options: RunOptions): Promise<boolean> {
+    if (!isRed(run)) return false;
+    const again = (only: Selection): Promise<SuiteRun> =>
+      this.inCopy([], (sandbox) => this.#test(sandbox, [], { ...options, only }));
+    return (
+      (await this.adaptTo(complaintsOf(run))) || (options.phase === 'baseline' && needsJoinedCopies(run, this, again))
+    );
   }
 
   async #test(sandbox: Sandbox, changes: readonly Change[], options: RunOptions): Promise<SuiteRun> {

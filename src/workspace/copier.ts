@@ -38,3 +38,14 @@ export async function stampsIn(root: string, visit?: (folder: string) => void): 
   });
   return stamps;
 }
+
+/** Gives what has changed under `root` since this call, as `Copy.touched` does. */
+export async function watchChanges(root: string): Promise<() => Promise<Map<string, string>>> {
+  const clean = await stampsIn(root);
+  return async () => {
+    const now = await stampsIn(root);
+    const changes = new Map([...now].filter(([path, stamp]) => clean.get(path) !== stamp));
+    for (const path of clean.keys()) if (!now.has(path)) changes.set(path, DELETED);
+    return changes;
+  };
+}

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { type Copier, DELETED, type Mount, stampsIn } from './copier.ts';
+import { type Copier, type Mount, watchChanges } from './copier.ts';
 import { type Mask, writeMaskFiles } from './mask.ts';
 import { lineage } from './paths.ts';
 import type { Volume } from './volumes.ts';
@@ -43,19 +43,12 @@ export function plainCopier(volumes: readonly Volume[], { signal, adjust }: Opti
       if (source) moves.push({ from: source, to: placeOf(index) });
     }
     await adjust?.(moves);
-    const tree = placeOf(bases.findIndex(({ kind }) => kind === 'tree'));
-    const clean = await stampsIn(tree);
     return {
       mounts: bases.map((volume, index): Mount => {
         if (isCopied(volume)) return { kind: 'writable', path: volume.path, source: placeOf(index) };
         return { kind: 'read-only', path: volume.path, source: volume.source! };
       }),
-      async touched() {
-        const now = await stampsIn(tree);
-        const changes = new Map([...now].filter(([path, stamp]) => clean.get(path) !== stamp));
-        for (const path of clean.keys()) if (!now.has(path)) changes.set(path, DELETED);
-        return changes;
-      },
+      touched: await watchChanges(placeOf(bases.findIndex(({ kind }) => kind === 'tree'))),
       keep() {
         const kept = bases.map((each, index) =>
           isCopied(each) ? { ...each, source: placeOf(index), frozen: undefined, mask: undefined } : each,
@@ -67,7 +60,7 @@ export function plainCopier(volumes: readonly Volume[], { signal, adjust }: Opti
 }
 
 /** Skipped paths are never copied, not even for a moment. `cp` takes each folder that holds none of them whole. */
-async function copyExcept(
+export async function copyExcept(
   skipped: ReadonlySet<string>,
   { from: source, to: target }: Move,
   signal: AbortSignal,

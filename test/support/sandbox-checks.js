@@ -6,10 +6,16 @@ import { describe, test } from 'node:test';
 import { runCommand } from '../../src/sandbox/run-command.ts';
 import * as support from './sandbox.js';
 
-const { CANARY, folder, git, repository, sandboxesOf, sandboxOf, sh, sleeper, touched, until, write } = support;
+const { CANARY, folder, git, repository, sh, sleeper, touched, until, write } = support;
 
-export function checkBackend(name, { fields, env, fileSystem, isolates = true }) {
+export function checkBackend(name, { fields, env, fileSystem, isolates = true, isJoined = false }) {
   const options = (more) => ({ fields, ...more, env: { ...env, ...more?.env } });
+  const sandboxesOf = async (...args) => {
+    const sandboxes = await support.sandboxesOf(...args);
+    sandboxes.join(isJoined);
+    return sandboxes;
+  };
+  const sandboxOf = async (...args) => (await sandboxesOf(...args)).open();
 
   describe(name, () => {
     test('the copy is whole and private, and lists what was touched', async (t) => {

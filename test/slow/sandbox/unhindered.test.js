@@ -1,0 +1,50 @@
+// What is green outside is green inside, for no request. It must start as root.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import test from 'node:test';
+import { expect, FIX, folder, IMPORTS, project, run, WORKING, write } from '../../support/harness.js';
+import { checkBackend } from '../../support/sandbox-checks.js';
+import { pathRefusing } from '../../support/sandbox.js';
+
+checkBackend('joined overlays', { isJoined: true });
+
+const testOf = (body) => `${IMPORTS}import fs from 'node:fs';\ntest('moves', () => { ${body} });`;
+const FOLDER = `fs.renameSync('src', 'moved'); fs.renameSync('moved', 'src');`;
+const FILE = `fs.writeFileSync('/tmp/new', ''); fs.renameSync('/tmp/new', 'new');`;
+const moving = (body, files) => project({ 'test/sum.test.js': testOf(body), ...files });
+
+for (const [name, body, env] of [
+  ['renames a folder', FOLDER],
+  ['swallows the error of a rename', `try { ${FILE} } catch {} assert.ok(fs.existsSync('new'));`],
+  ['moves a temporary file, under an older bubblewrap', FILE, { PATH: pathRefusing({ bwrap: '--overlay-src' }) }],
+  ['moves a temporary file, with no overlays', FILE, { PATH: pathRefusing({ bwrap: '--overlay-src', mount: '*' }) }],
+]) {
+  test(`a test that ${name} passes`, async () => expect(await run({ dir: moving(body), env }), 'passed'));
+}
+
+test('setup and checks may rename too, and a bug beside them is mended', async () => {
+  const rename = `node -e "${FOLDER}"`;
+  expect(await run({ task: { test: 'true', checks: [rename] } }), 'passed');
+  const task = { setup: [rename, 'touch made ~/made'], test: 'test -e made -a -e ~/made && node --test' };
+  expect(await run({ dir: project({ 'test/move.test.js': testOf(FILE) }), task, turns: [FIX] }), 'fixed');
+});
+
+test('a failure near a rename that has another cause leaves the copies light', async () => {
+  const done = await run({ dir: moving(`assert.fail(); ${FILE}`), task: { prompt: '!stat -f -c is-%T .' } });
+  assert.match(done.sent, /is-overlay/);
+});
+
+for (const owner of ['0:50', '1234:1234']) {
+  test(`setup installs into a toolchain that belongs to ${owner}`, async () => {
+    const tools = write(folder(), { 'bin/tool': '#!/bin/sh\n', 'lib/deep/old': '' });
+    execFileSync('chown', ['-R', owner, tools]);
+    const task = {
+      setup: [`touch ${tools}/lib/deep/new`, `rm ${tools}/lib/deep/old`],
+      test: `test "$(ls ${tools}/lib/deep)" = new && node --test`,
+    };
+    const env = { PATH: `${tools}/bin:${process.env.PATH}` };
+    expect(await run({ dir: project({ 'src/sum.js': WORKING }), task, env }), 'passed');
+    assert.deepEqual(fs.readdirSync(`${tools}/lib/deep`), ['old']);
+  });
+}
