@@ -1,5 +1,5 @@
 import * as core from '@actions/core';
-import { describeEvent } from '../report/describe.ts';
+import { describeEvent } from '../report/terminal.ts';
 import { visible, withoutLogCommands } from '../report/text.ts';
 import type { Event } from '../transcript/format.ts';
 

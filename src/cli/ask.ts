@@ -3,14 +3,15 @@ import pLimit from 'p-limit';
 import type { PendingCall, Person } from '../permission/person.ts';
 import { oneLine } from '../report/text.ts';
 import { UsageError } from '../task/errors.ts';
-import { PERMISSION_MODES, type PermissionMode } from '../task/task.ts';
+import { PERMISSION_MODES } from '../task/schema.ts';
+import type { PermissionMode } from '../task/task.ts';
 import { nextKey, nextLine, withKeyboard } from './ask-keys.ts';
 import { describeApprovals, describeCalls, KEYS, modeLine, quoted } from './ask-text.ts';
 
 const CHOICES = { once: 'allowed once', always: 'allowed for this run', deny: 'denied' };
 type Choice = keyof typeof CHOICES;
 
-export interface TerminalPerson extends Person {
+interface TerminalPerson extends Person {
   /** Runs `print` now, or after the open prompt, which other output would scroll away. */
   whenIdle: (print: () => void) => void;
   /** Prints the rules that would have spared the questions. */

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { glob } from 'tinyglobby';
-import { gitRootOf } from '../task/git-root.ts';
+import { gitRootOf } from '../task/folders.ts';
 import type { Check } from '../task/task.ts';
 import { foldersAbove } from './paths.ts';
 

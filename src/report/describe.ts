@@ -3,7 +3,6 @@ import { describeConditions } from '../transcript/flakes.ts';
 import type { Decision, Event, EventOf, Purpose, ToolCall } from '../transcript/format.ts';
 import { toneOf, type Tone } from './digest.ts';
 import { dollars, elapsed, testCounts, tokens } from './figures.ts';
-import { oneLine, withoutLogCommands } from './text.ts';
 
 const TEST_RUNS: Record<EventOf<'tests'>['phase'], string> = {
   baseline: 'Tests',
@@ -37,7 +36,7 @@ const SPEAKERS: Record<Purpose, string> = {
 const MAIN_ARGUMENTS = ['command', 'file_path', 'pattern', 'dir_path', 'url', 'query', 'question', 'reason', 'prompt'];
 
 /** An event as a line of a timeline. `text` is raw: it is for the caller to make it safe. */
-export interface TimelineStep {
+interface TimelineStep {
   label: string;
   text: string;
   figures?: string;
@@ -58,13 +57,10 @@ export function stepOf(event: Event): TimelineStep {
       if (event.exitCode === 0) return { label, text: event.command, figures };
       return { label, text: event.command, figures: `exit ${event.exitCode}, ${figures}`, tone: 'bad' };
     }
-    case 'tests':
-      return {
-        label: TEST_RUNS[event.phase],
-        text: testResult(event) + conditionsOf(event),
-        figures,
-        tone: event.exitCode ? 'bad' : 'good',
-      };
+    case 'tests': {
+      const text = testResult(event) + (event.conditions ? `, under ${describeConditions(event.conditions)}` : '');
+      return { label: TEST_RUNS[event.phase], text, figures, tone: event.exitCode ? 'bad' : 'good' };
+    }
     case 'request':
       return { label: `Request ${event.id}`, text: `${SPEAKERS[event.purpose]}, ${event.model}`, tone: 'quiet' };
     case 'retry':
@@ -117,10 +113,6 @@ function testResult({ counts, exitCode, timedOut, focused }: EventOf<'tests'>): 
   return `${testCounts(counts)}${unexplained}${focused ? ' (a focused run)' : ''}`;
 }
 
-function conditionsOf({ conditions }: EventOf<'tests'>): string {
-  return conditions ? `, under ${describeConditions(conditions)}` : '';
-}
-
 function mainArgument({ args }: Pick<ToolCall, 'args'>): string {
   const main = MAIN_ARGUMENTS.map((name) => args[name]).find((value) => typeof value === 'string');
   return main ?? (Object.keys(args).length > 0 ? JSON.stringify(args) : '');
@@ -144,23 +136,4 @@ export function echoesOfDenials(): (event: Event) => boolean {
     if (event.type === 'permission' && event.decision === 'deny') denied.add(event.call);
     return event.type === 'tool' && event.isError && denied.delete(event.id);
   };
-}
-
-/** A step in three parts, each of them safe on one line. */
-export function lineOf(event: Event): TimelineStep {
-  const { label, text, figures, tone } = stepOf(event);
-  const reason = event.type === 'permission' ? ` — ${oneLine(event.reason, 300)}` : '';
-  return {
-    label: oneLine(label, 80),
-    text: oneLine(text, event.type === 'result' ? 600 : 200) + reason,
-    figures,
-    tone,
-  };
-}
-
-/** One plain line that is safe in any log, or nothing for an event that is not news. */
-export function describeEvent(event: Event): string | undefined {
-  if (!isNews(event)) return undefined;
-  const { label, text, figures } = lineOf(event);
-  return withoutLogCommands(`${[label, text].filter(Boolean).join(': ')}${figures ? ` (${figures})` : ''}`);
 }

@@ -1,5 +1,6 @@
 // What a run means for the person who reads it. The page, the Markdown and the terminal all say it from here.
 import { folderOf } from '../task/folder-name.ts';
+import { groupBy, atMost } from '../task/maps.ts';
 import { describeFlake, describeProof } from '../transcript/flakes.ts';
 import type { Result, RunInfo, Summary, Usage } from '../transcript/format.ts';
 import { addUsage, isMissing, NO_USAGE } from '../transcript/result.ts';
@@ -11,7 +12,7 @@ const MAX_NAMES = 10;
 
 export type Tone = 'good' | 'warn' | 'bad' | 'quiet';
 
-export interface Group {
+interface Group {
   title: string;
   tone: Tone;
   verdicts: Verdict[];
@@ -45,9 +46,8 @@ export function toneOf(verdict: Verdict): Tone {
 
 /** `2 fixed, 1 blocked, 37 passed`. */
 export function tally(results: Result[]): string {
-  const counts = new Map<Verdict, number>();
-  for (const { verdict } of inReadingOrder(results)) counts.set(verdict, (counts.get(verdict) ?? 0) + 1);
-  return [...counts].map(([verdict, count]) => `${count} ${verdict}`).join(', ') || 'no tasks';
+  const groups = groupBy(inReadingOrder(results), ({ verdict }) => verdict);
+  return [...groups].map(([verdict, { length }]) => `${length} ${verdict}`).join(', ') || 'no tasks';
 }
 
 export function totals({ run, tasks }: Summary): { expected: number; reported: number; usage: Usage } {
@@ -80,11 +80,14 @@ export function allFailures({ failures, diagnostics }: Result): Result['failures
 
 /** Things to know about a result that its reason leaves out. */
 export function remarks(result: Result): string[] {
-  const { history, reruns, verdict, known, notes } = result;
+  const { history, reruns, verdict, known, notes, proposal } = result;
+  const { decisions = [], unlocked = [] } = proposal ?? {};
   return [
-    ...proposalLines(result),
+    ...decisions.map((decision) => `To decide: ${decision}.`),
+    ...unlocked.map(({ file, reason }) => `Why ${file} was unlocked, in the model's words: ${reason}`),
+    listed('Tests with a new name or expectation', proposal?.tests, '; '),
     result.culprit && `Broken by commit ${result.culprit.commit.slice(0, 12)}: ${result.culprit.subject}`,
-    result.inherited && `Failing at the merge base too: ${some(result.inherited)}`,
+    listed('Failing at the merge base too', result.inherited, '; '),
     history === 'reverified' && "An earlier run's patch was verified again.",
     history === 'carried-over' && 'Carried over from an earlier run: the files and the failure are the same.',
     verdict === 'flaky' &&
@@ -112,13 +115,8 @@ function flakeLines({ flakes = [], flakeRecord, hunt }: Result): string[] {
   return lines;
 }
 
-function listed(title: string, names: string[] = []): string | undefined {
-  return names.length > 0 ? `${title}: ${some(names, ', ')}` : undefined;
-}
-
-function some(names: string[], separator = '; '): string {
-  const more = names.length > MAX_NAMES ? [`and ${names.length - MAX_NAMES} more`] : [];
-  return [...names.slice(0, MAX_NAMES), ...more].join(separator);
+function listed(title: string, names: string[] = [], separator = ', '): string | undefined {
+  return names.length > 0 ? `${title}: ${atMost(MAX_NAMES, names).join(separator)}` : undefined;
 }
 
 function times(count: number): string {
@@ -132,16 +130,6 @@ export function costOf({ usage }: Result): string {
 export function patchTitle(verdict: Verdict): string {
   if (verdict === 'proposed') return 'Proposal, for you to decide';
   return hasVerifiedPatch(verdict) ? 'Patch' : 'Attempt, not to be merged';
-}
-
-/** What a proposal asks of its reader. */
-function proposalLines({ proposal }: Result): string[] {
-  return [
-    ...(proposal?.decisions.map((decision) => `To decide: ${decision}.`) ?? []),
-    ...(proposal?.unlocked.map(({ file, reason }) => `Why ${file} was unlocked, in the model's words: ${reason}`) ??
-      []),
-    ...(proposal?.tests.length ? [`Tests with a new name or expectation: ${some(proposal.tests)}`] : []),
-  ];
 }
 
 /** Whether there is a sound patch for the reader's project that `--apply` has not put in already. */

@@ -2,9 +2,11 @@
 import { readdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf, UsageError } from '../task/errors.ts';
+import { isFolder } from '../task/folders.ts';
+import { groupBy } from '../task/maps.ts';
 import type { Result, Summary } from '../transcript/format.ts';
+import { holdsResults, readResults } from '../transcript/read.ts';
 import { isMissing, missingResult } from '../transcript/result.ts';
-import { holdsResults, isFolder, readResults } from '../transcript/read.ts';
 import { asName, ownName, type Entry } from './merged-names.ts';
 
 export interface Source {
@@ -56,11 +58,8 @@ function resultFolders(inputs: string[]): string[] {
 
 /** The shards that were cut from one list of tasks. */
 function shardSets(sources: Source[]): Summary['run'][][] {
-  const sets = new Map<string, Summary['run'][]>();
-  for (const { run } of sources.map(({ summary }) => summary).filter(({ run }) => run.shard)) {
-    const key = JSON.stringify([run.repository, run.shard?.count, run.shard?.all.toSorted()]);
-    sets.set(key, [...(sets.get(key) ?? []), run]);
-  }
+  const shards = sources.map(({ summary }) => summary.run).filter(({ shard }) => shard);
+  const sets = groupBy(shards, (run) => JSON.stringify([run.repository, run.shard?.count, run.shard?.all.toSorted()]));
   return [...sets.values()];
 }
 

@@ -29,14 +29,15 @@ export function table(head: string[], rows: string[][]): string {
 }
 
 /** Joins the blocks that fit in `maxBytes`. Each goes in whole or not at all, so no fence is ever left open. */
-export function fitted(blocks: Iterable<string>, maxBytes: number, ifCut: string): string {
+export function fitted(blocks: Iterable<string | false | undefined>, maxBytes: number, ifCut: string): string {
   const size = (block: string): number => Buffer.byteLength(block) + 2;
   const kept: string[] = [];
   let room = maxBytes - size(ifCut);
   let cut = false;
   for (const block of blocks) {
+    if (!block) continue;
     if (size(block) > room) cut = true;
-    else if (block) {
+    else {
       kept.push(block);
       room -= size(block);
     }

@@ -1,3 +1,4 @@
+import { atMost } from '../task/maps.ts';
 import type { Decision, Result, Summary } from '../transcript/format.ts';
 import { hasVerifiedPatch } from '../transcript/verdict.ts';
 import {
@@ -5,10 +6,10 @@ import {
   costOf,
   grouped,
   inReadingOrder,
+  notices,
   overview,
   patchTitle,
   remarks,
-  notices,
   tally,
 } from './digest.ts';
 import { diagnosticChange, elapsed, spend, testChange } from './figures.ts';
@@ -22,7 +23,7 @@ const CUT = '_Some of this was left out for length. `report.html` has all of it.
 /** The digest of a run, in at most `maxBytes`: every task's line first, then details while there is room. */
 export function summaryMarkdown(
   summary: Summary,
-  diffOf: (name: string) => string | undefined,
+  diffOf: (result: Result) => string | undefined,
   maxBytes: number,
 ): string {
   function* blocks(): Generator<string> {
@@ -36,7 +37,7 @@ export function summaryMarkdown(
     for (const result of inReadingOrder(summary.tasks).filter(hasDetails)) {
       const open = summary.tasks.length === 1 ? ' open' : '';
       const title = `<code>${inTag(result.name)}</code>: ${result.verdict}`;
-      const body = taskMarkdown(result, diffOf(result.name), MAX_TASK_BYTES);
+      const body = taskMarkdown(result, diffOf(result), MAX_TASK_BYTES);
       yield `<details${open}><summary>${title}</summary>\n\n${body}\n</details>`;
     }
   }
@@ -73,36 +74,28 @@ function taskTable(results: Result[]): string {
 /** One task in at most `maxBytes`. It is also the body of the task's pull request. */
 export function taskMarkdown(result: Result, diff: string | undefined, maxBytes: number): string {
   const { verdict, reason, explanation, question, failures, checks, denials, changedFiles } = result;
+  const changed = atMost(MAX_ROWS, changedFiles).map((file) => inline(file));
   const blocks = [
     `**${verdict}**: ${inline(reason, 2000)}`,
     question && `**The model asks:** ${inline(question, 2000)}`,
     explanation && `**Cause**, in the model's words, which nothing checks:\n\n> ${inline(explanation, 2000)}`,
-    list(remarks(result), (remark) => inline(remark, 1000)),
+    list(remarks(result).map((remark) => inline(remark, 1000))),
     testChange(result) && `**Tests:** ${testChange(result)}`,
     failures.length > 0 && failureTable('Test', failures),
     result.diagnostics &&
       `**Checks:** ${diagnosticChange(result)}\n\n${failureTable('Diagnostic', result.diagnostics.rows)}`,
-    checks.length > 0 && `**Verification**\n\n${list(checks, checkLine)}`,
+    checks.length > 0 && `**Verification**\n\n${list(checks.map(checkLine))}`,
     ...denials.slice(0, MAX_ROWS).map(denialBlock),
     changedFiles.length > 0 &&
-      `**${hasVerifiedPatch(verdict) ? 'Changed' : patchTitle(verdict)}:** ${first(changedFiles, inline).join(', ')}`,
+      `**${hasVerifiedPatch(verdict) ? 'Changed' : patchTitle(verdict)}:** ${changed.join(', ')}`,
     `**Cost:** ${inline(spend(result.usage))}, in ${elapsed(result.timing.total)}`,
     diff && diffBlock(diff, maxBytes / 2),
   ];
-  return fitted(
-    blocks.filter((block) => typeof block === 'string'),
-    maxBytes,
-    CUT,
-  );
+  return fitted(blocks, maxBytes, CUT);
 }
 
-function first<Item>(items: Item[], write: (item: Item) => string): string[] {
-  const written = items.slice(0, MAX_ROWS).map((item) => write(item));
-  return items.length > MAX_ROWS ? [...written, `and ${items.length - MAX_ROWS} more`] : written;
-}
-
-function list<Item>(items: Item[], write: (item: Item) => string): string {
-  return first(items, write)
+function list(lines: string[]): string {
+  return atMost(MAX_ROWS, lines)
     .map((line) => `- ${line}`)
     .join('\n');
 }

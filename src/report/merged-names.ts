@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { groupBy } from '../task/maps.ts';
 import { folderKey } from '../task/name.ts';
 import type { Result } from '../transcript/format.ts';
 
@@ -16,13 +17,11 @@ export function ownName({ origin, name }: Result): string {
 
 /** Each entry's name in the merged folder: its own where that is unique, or else with its repository's in front. */
 export function mergedNames(entries: Entry[]): string[] {
-  const uses = new Map<string, number>();
-  for (const { result } of entries)
-    uses.set(folderKey(ownName(result)), (uses.get(folderKey(ownName(result))) ?? 0) + 1);
+  const uses = groupBy(entries, ({ result }) => folderKey(ownName(result)));
   const taken = new Set(uses.keys());
   return entries.map(({ result, repository, dir }) => {
     const own = ownName(result);
-    if (uses.get(folderKey(own)) === 1) return own;
+    if (uses.get(folderKey(own))?.length === 1) return own;
     const wanted = asName(`${repository ?? path.basename(path.resolve(dir ?? 'missing'))}-${own}`);
     let name = wanted;
     for (let nth = 2; taken.has(folderKey(name)); nth++) name = `${wanted}-${nth}`;

@@ -9,7 +9,8 @@ import { IGNORE_MARK, isTemporary, ownFiles, TASK_FILES } from './own-files.ts';
 
 /**
  * Makes `out` ready for the tasks in `names`, and keeps other runs out of it until `release`. What earlier runs wrote
- * is removed, after `beforeClearing` has had the chance to save it, and to name files that stay. If anything else is in the way, nothing is touched.
+ * is removed, after `beforeClearing` has had the chance to save it, and to name files that stay.
+ * If anything else is in the way, nothing is touched.
  */
 export async function claimOutFolder(
   out: string,
@@ -22,14 +23,12 @@ export async function claimOutFolder(
     if (entry(out, '.git')) throw refusal(out, 'it is the root of a repository');
     unlock = await lockFolder(out);
 
-    const stale = ownFiles(out, names);
-    checkNothingInTheWay(out, names, new Set(stale));
+    const stale = new Set(ownFiles(out, names));
+    checkNothingInTheWay(out, names, stale);
     for (const name of readdirSync(out).filter(isTemporary)) rmSync(path.join(out, name), { recursive: true });
     const spared = new Set(beforeClearing?.() ?? []);
-    remove(
-      out,
-      stale.filter((file) => !spared.has(file)),
-    );
+    for (const file of spared) stale.delete(file);
+    remove(out, [...stale]);
     ignoreInGit(out, spared);
     return { release: unlock };
   } catch (error) {

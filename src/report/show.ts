@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { isFolder } from '../task/folders.ts';
 import type { Result } from '../transcript/format.ts';
-import { isFolder, readResults, readTranscript, transcriptFile } from '../transcript/read.ts';
+import { readResults, readTranscript, transcriptFile } from '../transcript/read.ts';
 import { inReadingOrder } from './digest.ts';
 import { plural } from './figures.ts';
 import { closingTable, type Paint } from './terminal.ts';

@@ -4,9 +4,20 @@ import { styleText } from 'node:util';
 import type { Environment } from '../task/task.ts';
 import type { Event, Result, RunInfo, Summary } from '../transcript/format.ts';
 import { isGreen } from '../transcript/verdict.ts';
-import { lineOf } from './describe.ts';
-import { applyCommand, costOf, grouped, inReadingOrder, overview, remarks, notices } from './digest.ts';
-import { awaitsApplying, showCommand, toneOf, type Tone } from './digest.ts';
+import { stepOf, isNews } from './describe.ts';
+import {
+  applyCommand,
+  costOf,
+  grouped,
+  inReadingOrder,
+  overview,
+  remarks,
+  notices,
+  awaitsApplying,
+  showCommand,
+  toneOf,
+} from './digest.ts';
+import type { Tone } from './digest.ts';
 import { diagnosticChange, elapsed, testChange } from './figures.ts';
 import { oneLine, visible, withoutLogCommands } from './text.ts';
 
@@ -36,9 +47,16 @@ export function printable(lines: string[]): string {
 }
 
 export function eventLine(event: Event, paint: Paint): string {
-  const { label, text, figures, tone } = lineOf(event);
-  const words = label ? `${paint(tone ?? 'accent', label)}${text && `: ${text}`}` : paint(tone, text);
+  const { label, figures, tone, ...step } = stepOf(event);
+  const reason = event.type === 'permission' ? ` — ${oneLine(event.reason, 300)}` : '';
+  const text = oneLine(step.text, event.type === 'result' ? 600 : 200) + reason;
+  const words = label ? `${paint(tone ?? 'accent', oneLine(label, 80))}${text && `: ${text}`}` : paint(tone, text);
   return `${event.parent ? '  ' : ''}${words}${figures ? paint('quiet', ` (${figures})`) : ''}`;
+}
+
+/** One plain line that is safe in any log, or nothing for an event that is not news. */
+export function describeEvent(event: Event): string | undefined {
+  return isNews(event) ? withoutLogCommands(eventLine(event, painter(false)).trimStart()) : undefined;
 }
 
 export function noticeLines(run: RunInfo | undefined, paint: Paint): string[] {

@@ -1,7 +1,7 @@
 import { rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf } from '../task/errors.ts';
-import type { Summary } from '../transcript/format.ts';
+import type { Summary, Result } from '../transcript/format.ts';
 import { reportHtml } from './html.ts';
 import { junitXml } from './junit.ts';
 import { summaryMarkdown } from './markdown.ts';
@@ -13,11 +13,7 @@ const MAX_MARKDOWN_BYTES = 1_000_000;
 
 /** Writes the four reports, the most needed first. A reader finds each whole or not at all. */
 export async function writeReports(out: string, summary: Summary): Promise<void> {
-  const byName = new Map(summary.tasks.map((result) => [result.name, result]));
-  const diffOf = (name: string): string | undefined => {
-    const result = byName.get(name);
-    return result && readDiff(out, result);
-  };
+  const diffOf = (result: Result): string | undefined => readDiff(out, result);
   await writeWhole(out, 'summary.json', [summaryJson(summary)]);
   await writeWhole(out, 'junit.xml', junitXml(summary));
   await writeWhole(out, 'summary.md', [summaryMarkdown(summary, diffOf, MAX_MARKDOWN_BYTES)]);

@@ -1,12 +1,12 @@
 import { parseModelId } from './model-id.ts';
 import type { TaskFields, TaskFlags } from './schema.ts';
-import type { Limits, McpServer, Task } from './task.ts';
+import type { McpServer, Task } from './task.ts';
 import { OPTIONAL_TOOLS } from './tool-names.ts';
 import { isMapping } from './values.ts';
 
 export const DEFAULT_MODEL = 'gemini-4-hydrogen';
 const CLASSIFIER = 'gemini-3.5-flash-lite';
-const LIMITS: Limits = { turns: 30, time: 20 * 60_000, command: 10 * 60_000, tokens: 2_000_000, cost: 2 };
+const LIMITS = { turns: 30, time: 20 * 60_000, command: 10 * 60_000, tokens: 2_000_000, cost: 2 };
 
 /** A task's own keys over its file's. Sections merge key by key; a list, like an MCP server, replaces the other. */
 export function inherit(shared: TaskFields, own: TaskFields): TaskFields {
@@ -30,13 +30,12 @@ export function withDefaults(fields: TaskFields, flags: TaskFlags): Omit<Task, '
   const named = [...(tools?.enable ?? []), ...(tools?.core ?? [])];
   return {
     test: flags.test ?? fields.test ?? '',
-    checks:
-      flags.check?.map((run) => ({ run })) ?? fields.checks?.map(({ run = '', ...rest }) => ({ run, ...rest })) ?? [],
+    checks: flags.check?.map((run) => ({ run })) ?? fields.checks ?? [],
     known: fields.known ?? [],
     ...(repeat && { repeat }),
     prompt: fields.prompt ?? '',
     setup: fields.setup ?? [],
-    services: fields.services?.map(({ run = '', ...rest }) => ({ run, ...rest })) ?? [],
+    services: fields.services ?? [],
     verify: fields.verify ?? [],
     results: fields.results ?? [],
     protect: fields.protect ?? [],
@@ -68,7 +67,7 @@ export function withDefaults(fields: TaskFields, flags: TaskFlags): Omit<Task, '
     ...(flags.base && { base: { ref: flags.base } }),
     ...(fields.limits?.cost && { hasCostLimit: true }),
     // The price of the file's model says nothing about one that a flag puts in its place.
-    ...(fields.price && model === (fields.model ?? model) && { price: { input: 0, output: 0, ...fields.price } }),
+    ...(fields.price && model === (fields.model ?? model) && { price: fields.price }),
   };
 }
 

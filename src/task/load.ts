@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf, UsageError } from './errors.ts';
+import { atMost } from './maps.ts';
 import { folderKey } from './name.ts';
 import { validate, keyName } from './problem.ts';
 import { resolve } from './resolve.ts';
@@ -15,9 +16,7 @@ export interface LoadOptions {
   cwd: string;
   env: Environment;
   /** As the user typed them. */
-  flags: Partial<Record<'test' | 'repeat' | 'model' | 'permissionMode' | 'sandbox' | 'base', string>> & {
-    check?: string[];
-  };
+  flags: { [Name in keyof TaskFlags]?: Name extends 'check' ? string[] : string };
 }
 
 /** The tasks in files, folders and globs, or the one that `--test` makes. One UsageError tells all that is wrong. */
@@ -96,10 +95,8 @@ function checkFlags({ flags: { test, check, repeat, model, permissionMode, sandb
 }
 
 function refuse(errors: string[]): void {
-  const lines = [...new Set(errors)];
-  if (lines.length === 0) return;
-  const more = lines.splice(MAX_ERRORS_SHOWN).length;
-  if (more > 0) lines.push(`and ${more} more`);
+  if (errors.length === 0) return;
+  const lines = atMost(MAX_ERRORS_SHOWN, [...new Set(errors)]);
   // Keys and values are quoted from the file, which may hold anything.
   throw new UsageError(lines.map((line) => line.slice(0, 600).replace(/[\p{Cc}\p{Cf}]/gu, '\ufffd')).join('\n'));
 }

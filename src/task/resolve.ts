@@ -2,13 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { withDefaults } from './defaults.ts';
 import { messageOf } from './errors.ts';
-import { gitRootOf } from './git-root.ts';
+import { gitRootOf, isFolder } from './folders.ts';
 import { checkName } from './name.ts';
 import type { Problem } from './problem.ts';
 import type { TaskFields, TaskFlags } from './schema.ts';
 import type { Task } from './task.ts';
 
-export interface Origin {
+interface Origin {
   /** The name of a task that gives none. */
   name: string;
   file?: string;
@@ -25,8 +25,10 @@ export function resolve(fields: TaskFields, flags: TaskFlags, origin: Origin): {
     origin.base,
     workdir.replace(/^~(?=\/|$)/, () => origin.home ?? '~'),
   );
-  const isFolder = fs.existsSync(folder) && fs.statSync(folder).isDirectory();
-  const place = locate(isFolder ? fs.realpathSync(folder) : folder, path.isAbsolute(workdir) ? undefined : origin.base);
+  const place = locate(
+    isFolder(folder) ? fs.realpathSync(folder) : folder,
+    path.isAbsolute(workdir) ? undefined : origin.base,
+  );
   const task: Task = { name, ...(origin.file && { file: origin.file }), ...place, ...withDefaults(fields, flags) };
 
   try {
@@ -36,7 +38,7 @@ export function resolve(fields: TaskFields, flags: TaskFlags, origin: Origin): {
   }
   if (!task.test && task.checks.length === 0)
     problems.push({ path: ['test'], message: 'is required: the command that runs the tests' });
-  if (!isFolder) {
+  if (!isFolder(folder)) {
     const hint = workdir.includes('\\') ? '. Separate folders with /' : '';
     problems.push({ path: ['workdir'], message: `is not a folder: ${folder}${hint}` });
   }

@@ -2,10 +2,10 @@ import * as z from 'zod';
 import { MODEL_FORMS, MODEL_ID } from './model-id.ts';
 import { checkName } from './name.ts';
 import { parseRule, parseToolRule } from './rule.ts';
-import { PERMISSION_MODES } from './task.ts';
 import { TOOL_NAMES } from './tool-names.ts';
 import { boolean, choice, command, duration, glob, list, number, parsedBy, scalar, section, text } from './values.ts';
 
+export const PERMISSION_MODES = ['default', 'accept-edit', 'auto-mode', 'bypass'] as const;
 const MAX_TASKS = 1000;
 
 const texts = list(text);
@@ -21,21 +21,22 @@ const toolRules = list(parsedBy(parseToolRule));
 const url = z.url({ protocol: /^https?$/, error: 'must be an http or https address' });
 
 const asRun = (value: unknown): unknown => (typeof value === 'string' ? { run: value } : value);
+const hasRun = <Given extends { run?: string }>(given: Given): given is Given & { run: string } => Boolean(given.run);
 
 const check = z.preprocess(
   asRun,
-  section({ run: command, fix: command }).refine(({ run }) => run, 'needs "run", the command that must pass'),
-);
-
-const rate = number(z.number().nonnegative());
-const price = section({ input: rate, cachedInput: rate, output: rate }).refine(
-  ({ input, output }) => input !== undefined && output !== undefined,
-  'needs "input" and "output"',
+  section({ run: command, fix: command }).refine(hasRun, 'needs "run", the command that must pass'),
 );
 
 const service = z.preprocess(
   asRun,
-  section({ run: command, ready: command }).refine(({ run }) => run, 'needs "run", the command that starts it'),
+  section({ run: command, ready: command }).refine(hasRun, 'needs "run", the command that starts it'),
+);
+
+const rate = number(z.number().nonnegative());
+const price = section({ input: rate, cachedInput: rate, output: rate }).refine(
+  (given): given is { input: number; cachedInput?: number; output: number } => 'input' in given && 'output' in given,
+  'needs "input" and "output"',
 );
 
 const mcpServer = section({

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import { UsageError } from './errors.ts';
+import { isFolder } from './folders.ts';
 import { nearest } from './nearest.ts';
 
 /** The task file that `init` writes. */
@@ -43,7 +44,7 @@ export function readTaskFile(file: string): string {
 
 function suggest(input: string, target: string): string {
   const folder = path.dirname(target);
-  const names = fs.existsSync(folder) && fs.statSync(folder).isDirectory() ? fs.readdirSync(folder) : [];
+  const names = isFolder(folder) ? fs.readdirSync(folder) : [];
   const stem = (name: string): string => name.replace(/\.(ya?ml|json)$/i, '');
   const files = names.filter(isTaskFile);
   const near = nearest(stem(path.basename(target)), files.map(stem), 2);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { inherit } from './defaults.ts';
-import { gitRootOf } from './git-root.ts';
+import { gitRootOf } from './folders.ts';
 import { nameOfFile } from './name.ts';
 import { validate, keyName, type KeyPath, type Problem } from './problem.ts';
 import { resolve } from './resolve.ts';

@@ -65,10 +65,10 @@ export const parsedBy = (parse: (text: string) => unknown): z.ZodString =>
     }
   });
 
+type Section<Shape> = { [Key in keyof Shape]?: z.output<Shape[Key]> };
+
 /** A mapping whose keys are all optional. A key with no value is as good as absent. */
-export function section<Shape extends z.ZodRawShape>(
-  shape: Shape,
-): z.ZodType<{ [Key in keyof Shape]?: z.output<Shape[Key]> }> {
+export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<Section<Shape>> {
   const keys = Object.keys(shape);
   const isSet = ([key, value]: [string, unknown]): boolean => value != null || !keys.includes(key);
   // The message of an unknown key carries the valid ones to `describeIssue`.

@@ -152,17 +152,16 @@ const runInfo = z.object({
 
 const storedTask = z.looseObject({ name: z.string(), test: z.string() });
 
-const stamp = {
+const stamp = z.object({
   time: z.string().describe('ISO 8601.'),
   parent: z.string().optional().describe('The id of the `agent` call that this step belongs to.'),
-};
+});
 
 export const eventSchema = z.discriminatedUnion('type', [
-  z.object({ ...stamp, type: z.literal('start'), version: z.number(), task: storedTask, run: runInfo }),
-  z.object({ ...stamp, type: z.literal('phase'), text: z.string().describe('What the runner begins to do.') }),
-  z.object({ ...stamp, type: z.literal('note'), text: z.string() }),
-  z.object({
-    ...stamp,
+  stamp.extend({ type: z.literal('start'), version: z.number(), task: storedTask, run: runInfo }),
+  stamp.extend({ type: z.literal('phase'), text: z.string().describe('What the runner begins to do.') }),
+  stamp.extend({ type: z.literal('note'), text: z.string() }),
+  stamp.extend({
     type: z.literal('command'),
     purpose: z.enum(['setup', 'prompt', 'verify', 'check', 'fix']),
     command: z.string(),
@@ -170,8 +169,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     output: z.string(),
     ms: z.number(),
   }),
-  z.object({
-    ...stamp,
+  stamp.extend({
     type: z.literal('tests'),
     phase: z.enum(['baseline', 'confirm', 'rerun', 'retest', 'verify', 'control', 'base', 'bisect', 'hunt', 'narrow']),
     focused: z.boolean().describe('Only the failing tests or their files ran.'),
@@ -183,8 +181,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     ms: z.number(),
     waitedMs: z.number().optional().describe('The part of `ms` that the task waited, when the run had a head start.'),
   }),
-  z.object({
-    ...stamp,
+  stamp.extend({
     type: z.literal('request'),
     id: z.number(),
     purpose,
@@ -197,9 +194,8 @@ export const eventSchema = z.discriminatedUnion('type', [
     tools: z.array(toolDeclaration).optional(),
     messages: z.array(message),
   }),
-  z.object({ ...stamp, type: z.literal('retry'), request: z.number(), reason: z.string(), waitMs: z.number() }),
-  z.object({
-    ...stamp,
+  stamp.extend({ type: z.literal('retry'), request: z.number(), reason: z.string(), waitMs: z.number() }),
+  stamp.extend({
     type: z.literal('reply'),
     request: z.number(),
     purpose,
@@ -207,8 +203,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     usage: tokens,
     ms: z.number(),
   }),
-  z.object({
-    ...stamp,
+  stamp.extend({
     type: z.literal('no-reply'),
     request: z.number(),
     purpose,
@@ -217,11 +212,11 @@ export const eventSchema = z.discriminatedUnion('type', [
     reason: z.string(),
     ms: z.number(),
   }),
-  z.object({ ...stamp, type: z.literal('permission'), call: z.string(), ...decision.shape }),
-  z.object({ ...stamp, type: z.literal('tool'), ...toolResult.shape, args: json, ms: z.number() }),
-  z.object({ ...stamp, type: z.literal('check'), ...finding.shape }),
-  z.object({ ...stamp, type: z.literal('patch'), files: z.array(z.string()), diff: z.string() }),
-  z.object({ ...stamp, type: z.literal('result'), result: resultSchema }),
+  stamp.extend({ type: z.literal('permission'), call: z.string(), ...decision.shape }),
+  stamp.extend({ type: z.literal('tool'), ...toolResult.shape, args: json, ms: z.number() }),
+  stamp.extend({ type: z.literal('check'), ...finding.shape }),
+  stamp.extend({ type: z.literal('patch'), files: z.array(z.string()), diff: z.string() }),
+  stamp.extend({ type: z.literal('result'), result: resultSchema }),
 ]);
 
 export const transcriptSchema = z.object({

@@ -49,8 +49,14 @@ export function readStored(file: string): Buffer {
 
 /** `source` names the file, or the line of it, in any error. */
 export function parseStored<Schema extends z.ZodType>(bytes: Buffer, schema: Schema, source: string): z.infer<Schema> {
-  const value = parseJson(bytes, source);
-  const version = (value as { version?: unknown } | null)?.version;
+  checkShape(bytes, source);
+  let value: { version?: unknown } | null;
+  try {
+    value = JSON.parse(new TextDecoder().decode(bytes)) as typeof value;
+  } catch {
+    throw new UsageError(`${source} is damaged: it is not whole JSON.`);
+  }
+  const version = value?.version;
   if (typeof version === 'number' && version > FORMAT_VERSION) {
     throw new UsageError(
       `${source} is in format version ${version}, and this agent-run reads version ${FORMAT_VERSION}. Open it with a newer agent-run.`,
@@ -61,15 +67,6 @@ export function parseStored<Schema extends z.ZodType>(bytes: Buffer, schema: Sch
   const [issue] = parsed.error.issues;
   const where = issue?.path.length ? ` at ${issue.path.join('.')}` : '';
   throw new UsageError(`${source} is damaged${where}, or is not agent-run's: ${issue?.message}.`);
-}
-
-function parseJson(bytes: Buffer, source: string): unknown {
-  checkShape(bytes, source);
-  try {
-    return JSON.parse(new TextDecoder().decode(bytes));
-  } catch {
-    throw new UsageError(`${source} is damaged: it is not whole JSON.`);
-  }
 }
 
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');

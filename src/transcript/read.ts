@@ -1,12 +1,12 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf, UsageError } from '../task/errors.ts';
 import { taskOfFolder } from '../task/folder-name.ts';
-import { FORMAT_VERSION, summarySchema, transcriptSchema } from './format.ts';
-import type { Result, RunInfo, StoredTranscript, Summary } from './format.ts';
+import { isFolder } from '../task/folders.ts';
+import { FORMAT_VERSION, summarySchema, transcriptSchema, eventSchema } from './format.ts';
+import type { Result, RunInfo, StoredTranscript, Summary, Event } from './format.ts';
 import { isFolderName, parseStored, readStored, taskFile } from './read-file.ts';
-import { readLog } from './read-log.ts';
-import { missingResult } from './result.ts';
+import { missingResult, bareResult, tally } from './result.ts';
 
 /** Reads a `transcript.json`, or an `events.jsonl` even if it is torn. */
 export function readTranscript(file: string): StoredTranscript {
@@ -16,10 +16,6 @@ export function readTranscript(file: string): StoredTranscript {
 /** A task's transcript in a results folder, or else the log that a killed run left in its place. */
 export function transcriptFile(dir: string, task: string): string | undefined {
   return taskFile(dir, task, 'transcript.json') ?? taskFile(dir, task, 'events.jsonl');
-}
-
-export function isFolder(dir: string): boolean {
-  return existsSync(dir) && statSync(dir).isDirectory();
 }
 
 export function holdsResults(dir: string): boolean {
@@ -71,4 +67,45 @@ function readKilledRun(dir: string): Summary {
   }
   if (!run) throw new UsageError(problem);
   return { version: FORMAT_VERSION, run: { ...run, ms: Math.max(0, ended - Date.parse(run.started)) || 0 }, tasks };
+}
+
+/** Reads an `events.jsonl`. A killed run leaves one with no result, and perhaps with half a last line. */
+function readLog(file: string): StoredTranscript {
+  const events = parseLines(readStored(file), file);
+  const [start] = events;
+  if (start?.type !== 'start') throw new UsageError(`${file} is damaged: it does not begin with a start event.`);
+  const result = events.findLast((event) => event.type === 'result')?.result ?? killedResult(start.task.name, events);
+  return { version: FORMAT_VERSION, task: start.task, result, events };
+}
+
+function parseLines(bytes: Buffer, file: string): Event[] {
+  const events: Event[] = [];
+  for (let from = 0, number = 1; from < bytes.length; number++) {
+    const newline = bytes.indexOf('\n', from);
+    const end = newline < 0 ? bytes.length : newline;
+    const line = bytes.subarray(from, end);
+    from = end + 1;
+    if (line.length <= 1) continue;
+    try {
+      events.push(parseStored(line, eventSchema, `${file}:${number}`));
+    } catch (error) {
+      const torn = from >= bytes.length && events.length > 0;
+      if (!torn) throw error;
+    }
+  }
+  return events;
+}
+
+/** All that the events can tell. Whatever they show, nothing was verified to the end, so it is an error. */
+function killedResult(name: string, events: Event[]): Result {
+  const phase = events.findLast((event) => event.type === 'phase');
+  const lastStep = phase ? ` Its last step: ${phase.text}` : '';
+  const result = bareResult(name, 'error', `The run was killed before this task had a verdict.${lastStep}`);
+  result.timing.total = Date.parse(events.at(-1)?.time ?? '') - Date.parse(events[0]?.time ?? '') || 0;
+  for (const event of events) {
+    tally(result, event);
+    if (event.type === 'tests' && event.phase === 'baseline') result.tests.before = event.counts;
+    if (event.type === 'patch') result.changedFiles = event.files;
+  }
+  return result;
 }

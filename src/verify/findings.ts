@@ -1,11 +1,11 @@
+import { atMost } from '../task/maps.ts';
 import type { Finding } from '../transcript/format.ts';
 
 const MAX_NAMED = 5;
 
 /** Passes, with the words of `fine`, when there are no problems. */
 export function finding(name: string, problems: readonly string[], fine: string): Finding {
-  const more = problems.length > MAX_NAMED ? `; and ${problems.length - MAX_NAMED} more` : '';
-  const detail = problems.length === 0 ? fine : `${problems.slice(0, MAX_NAMED).join('; ')}${more}`;
+  const detail = problems.length === 0 ? fine : atMost(MAX_NAMED, problems).join('; ');
   return { name, passed: problems.length === 0, detail };
 }
 

@@ -16,7 +16,7 @@ test('groups tasks by what to do, under the totals', () => {
   ];
   const markdown = summaryMarkdown(
     summaryOf(tasks, { replay: 'the demo' }),
-    (name) => (name === 'sum' ? DIFF : undefined),
+    ({ name }) => (name === 'sum' ? DIFF : undefined),
     1e6,
   );
   assert.deepEqual(markdown.match(/(?<=^### ).*/gm), [

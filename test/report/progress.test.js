@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import fc from 'fast-check';
-import { describeEvent } from '../../src/report/describe.ts';
 import { createProgress } from '../../src/report/progress.ts';
-import { painter, printable, terminalOf } from '../../src/report/terminal.ts';
+import { describeEvent, painter, printable, terminalOf } from '../../src/report/terminal.ts';
 import { transcriptLines } from '../../src/report/transcript-text.ts';
 import { summaryJson } from '../../src/report/write-reports.ts';
 import { anyResult, DENIAL, eventsOf, fixed, result, summaryOf } from './results.js';

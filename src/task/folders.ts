@@ -9,3 +9,5 @@ export function gitRootOf(folder: string): string | undefined {
   const parent = path.dirname(folder);
   return parent === folder ? undefined : gitRootOf(parent);
 }
+
+export const isFolder = (dir: string): boolean => fs.existsSync(dir) && fs.statSync(dir).isDirectory();
