@@ -102,7 +102,9 @@ export interface Probe {
   files?: Record<string, string>;
   /** Scripts that stand in for programs on PATH. They get `$real`, the program, and `$folder`. */
   shims?: Record<string, string>;
-  /** Values to put before those of the tests' variables. `focus` is also in the file `focus.<ecosystem>`. */
+  /** Bash that runs once the files are in `$folder`. */
+  prepare?: string;
+  /** Values to put before those of the tests' variables, or in place of a home. `focus` is also in the file `focus.<ecosystem>`. */
   env?(folder: string, focus: string[]): Record<string, string>;
   /** Variables for a run with a seed, unless the project sets them. The seed is also in the file `seed`. */
   seeded?(seed: number): Record<string, string>;
@@ -160,5 +162,8 @@ export interface Runner {
     source(report: string, className: string, stack: string): { file: string; line: number };
   };
   /** Adds what only the command's output shows. `stdout` is whole, and `output` has both streams, clipped. */
-  readOutput?(tally: Tally, run: { command: string; stdout: string; output: string }): void;
+  readOutput?(tally: Tally, run: { command: string; stdout: string; output: string }, ask: Ask): void | Promise<void>;
 }
+
+/** Runs bash where the tests ran, and gives its standard output. */
+export type Ask = (script: string) => Promise<string>;

@@ -49,6 +49,7 @@ const UNATTENDED = {
   TURBO_DAEMON: 'false',
   NX_SKIP_NX_CACHE: 'true',
   NX_DAEMON: 'false',
+  GRADLE_OPTS: '-Dorg.gradle.daemon=false',
 };
 
 /** The variables of a sandbox's commands. `own` holds those that the back end decides, such as HOME. */

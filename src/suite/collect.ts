@@ -1,7 +1,9 @@
 import { StringDecoder } from 'node:string_decoder';
+import type { Ask } from '../ecosystems/ecosystem.ts';
 import { recordReader } from '../ecosystems/formats/records.ts';
 import { RUNNERS } from '../ecosystems/registry.ts';
 import { type LineReader, ReportTooLarge, type Tally } from '../ecosystems/tally.ts';
+import { Whole } from '../sandbox/run-command.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Task } from '../task/task.ts';
 import type { Document } from './documents.ts';
@@ -60,6 +62,15 @@ export async function collectReports(
   refusal.signal.throwIfAborted();
   if (timedOut) throw new ReportTooLarge('a minute was not enough');
   return documents.sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+export function askIn(sandbox: Sandbox, signal?: AbortSignal): Ask {
+  return async (script) => {
+    const answer = new Whole();
+    const { timedOut } = await sandbox.spawn(script, { timeout: TIME_LIMIT, signal, onStdout: answer.write }).exited;
+    if (timedOut) throw new ReportTooLarge('a minute was not enough');
+    return answer.text();
+  };
 }
 
 function splitReports(open: (name: string) => Report): (chunk: Buffer) => void {

@@ -63,12 +63,14 @@ export async function installProbes(
     commands.push(
       ...Object.entries(files).map(([file, text]) => `printf %s ${quote(text)} >"$folder/${file}" || exit`),
       ...Object.entries(probe?.shims ?? {}).map((shim) => `shim ${quote(...shim)}`),
+      probe?.prepare ?? '',
     );
     for (const [variable, ours] of Object.entries((seed && probe?.seeded?.(seed)) || {})) {
       env[variable] = sandbox.env[variable] ?? ours;
     }
     for (const [variable, ours] of Object.entries(probe?.env?.(folder, selectors ?? []) ?? {})) {
-      env[variable] = [ours, sandbox.env[variable]].filter(Boolean).join(variable.endsWith('PATH') ? ':' : ' ');
+      const theirs = variable.endsWith('HOME') ? undefined : sandbox.env[variable];
+      env[variable] = [ours, theirs].filter(Boolean).join(variable.endsWith('PATH') ? ':' : ' ');
     }
   }
   const script = probeScript(task, folder, ...commands, 'chmod -R +x "$folder/bin"; stamp "$@" >"$folder/stale"; true');

@@ -4,7 +4,7 @@ import { clip } from '../sandbox/capture.ts';
 import { runCommand, strictly, Whole } from '../sandbox/run-command.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Task } from '../task/task.ts';
-import { collectReports } from './collect.ts';
+import { askIn, collectReports } from './collect.ts';
 import type { CopyFiles } from './copy-files.ts';
 import { readCompileErrors } from './diagnostics.ts';
 import { readDocuments } from './documents.ts';
@@ -59,7 +59,8 @@ async function runOnce(
     Boolean(exact) || [...(focus?.keys() ?? [])].some(({ runners }) => runners?.some(({ junit }) => junit));
   const documents = await collectReports(sandbox, task, tally, { folder, errors: clip(stderr, 6000), signal });
   const stdout = printed.text();
-  for (const runner of RUNNERS) runner.readOutput?.(tally, { command: task.test, stdout, output });
+  const ask = askIn(sandbox, signal);
+  for (const runner of RUNNERS) await runner.readOutput?.(tally, { command: task.test, stdout, output }, ask);
   readDocuments(documents, stdout, tally);
 
   const expected = tally.runners.size > 0 || task.results.length > 0;

@@ -4,6 +4,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 
+/** What .ci/setup/test-runners.sh installs. */
+export const TOOLS = '/usr/local/test-runners';
 const DOWNLOADS = path.join(os.tmpdir(), 'agent-run-test-downloads');
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'agent-run-languages-')));
 process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
@@ -197,6 +199,24 @@ class SumTest {
   },
 };
 
+const { 'pom.xml': _pom, ...JAVA } = RUNNERS.maven.files;
+RUNNERS.gradle = {
+  ...RUNNERS.maven,
+  test: `${TOOLS}/bin/gradle --offline test`,
+  files: {
+    ...JAVA,
+    'settings.gradle': "rootProject.name = 'calc'\n",
+    'build.gradle': `plugins { id 'java' }
+repositories { mavenCentral() }
+dependencies {
+  testImplementation 'org.junit.jupiter:junit-jupiter:5.10.2'
+  testRuntimeOnly 'org.junit.platform:junit-platform-launcher'
+}
+test { useJUnitPlatform() }
+`,
+  },
+};
+
 function writeAll(dir, files) {
   for (const [name, content] of Object.entries(files)) {
     if (content === undefined) continue;
@@ -225,7 +245,7 @@ function downloaded(name, files, command, ...args) {
 export function languageProject(runner, files = {}, install = RUNNERS[runner].install) {
   const fixture = { ...RUNNERS[runner], install };
   const dir = fs.mkdtempSync(path.join(scratch, 'p'));
-  const all = { '.gitignore': 'node_modules\ntarget\n__pycache__\n.tap\n', ...fixture.files, ...files };
+  const all = { '.gitignore': 'node_modules\ntarget\n__pycache__\n.tap\nbuild\n.gradle\n', ...fixture.files, ...files };
   writeAll(dir, all);
   if (fixture.install) {
     const flags = ['--ignore-scripts', '--no-audit', '--no-fund'];
@@ -233,6 +253,10 @@ export function languageProject(runner, files = {}, install = RUNNERS[runner].in
     execFileSync('cp', ['-al', path.join(from, 'node_modules'), dir]);
   }
   if (runner === 'maven') downloaded('maven', fixture.files, 'mvn', '-B', '-q', 'test', '-Dmaven.test.failure.ignore');
+  if (runner === 'gradle') {
+    const working = { ...fixture.files, [fixture.source]: fixture.files[fixture.source].replace(...fixture.bug) };
+    downloaded('gradle', working, `${TOOLS}/bin/gradle`, '--no-daemon', 'test');
+  }
   const git = (...args) =>
     execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.invalid', ...args], { cwd: dir });
   git('init', '-q', '-b', 'main');

@@ -1,5 +1,7 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { file } from '../paths.ts';
+import shim from './ctest.sh' with { type: 'text' };
+import { ctest } from './ctest.ts';
 import { imports } from './imports.ts';
 
 export const cpp: Ecosystem = {
@@ -13,6 +15,8 @@ export const cpp: Ecosystem = {
     /\bNOLINT|#\s*pragma\s+(\w+ diagnostic ignored|warning\s*\(\s*disable)|clang-format off|cppcheck-suppress|LCOV_EXCL/,
   ],
   byProducts: { other: [/\.o$/] },
+  runners: [ctest],
+  probe: { shims: { ctest: shim } },
   checkers: [
     {
       name: 'cc',

@@ -1,7 +1,9 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { file, folder } from '../paths.ts';
 import { detect } from './detect.ts';
+import { gradle, MAKE_GRADLE_HOME } from './gradle.ts';
 import { imports } from './imports.ts';
+import initScript from './init.gradle' with { type: 'text' };
 import { maven } from './maven.ts';
 import shim from './mvn.sh' with { type: 'text' };
 
@@ -28,7 +30,11 @@ export const jvm: Ecosystem = {
     command: [/there is no POM in this directory/],
     empty: [/No tests (were executed|matching pattern)/],
   },
-  noise: { frame: [/^\s*at (java\.base|jdk|sun|junit|org\.(junit|opentest4j|testng|apache\.maven))[./]/] },
+  noise: {
+    frame: [
+      /^\s*at (java\.base|jdk|sun|junit|org\.(junit|opentest4j|testng|gradle|apache\.maven)|worker\.org\.gradle)[./]/,
+    ],
+  },
   unsteady: [[/^\[INFO\] (?:Total time|Finished at): +\d.*\n?|,? (?:-- )?Time elapsed: [\d.]+ ?(?:ms|sec|s)/gm, '']],
   smells: {
     exit: [/\baddShutdownHook\b/],
@@ -39,11 +45,15 @@ export const jvm: Ecosystem = {
     helper: [/\borg\.(junit|assertj|hamcrest)\b/],
   },
   suppressions: [/@(file:)?Suppress\w*|\bNOPMD\b|CHECKSTYLE[:.]\s*OFF|spotless:off|@formatter:off|ktlint-disable/],
-  runners: [maven],
+  runners: [maven, gradle],
   probe: {
+    files: { 'init.gradle': initScript },
     shims: { mvn: shim },
-    env: (_, classes): Record<string, string> =>
-      classes.length > 0 ? { MAVEN_OPTS: `-Dtest=${classes.join(',')} -Dsurefire.failIfNoSpecifiedTests=false` } : {},
+    prepare: MAKE_GRADLE_HOME,
+    env: (folder, classes) => ({
+      GRADLE_USER_HOME: `${folder}/gradle`,
+      ...(classes.length > 0 && { MAVEN_OPTS: `-Dtest=${classes.join(',')} -Dsurefire.failIfNoSpecifiedTests=false` }),
+    }),
   },
   checkers: [
     // As Maven prints it, and as it does itself.

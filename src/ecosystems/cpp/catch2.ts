@@ -1,0 +1,40 @@
+// Catch2 names only the tests that do not pass, so the rest come from the program's own list.
+import { quote } from '../../sandbox/quote.ts';
+import type { Ask } from '../ecosystem.ts';
+import type { Inside, Program } from './program.ts';
+
+const TOTALS = /^All tests passed \(.* in (\d+) test cases?\)$|^test cases: +(\d+)(.*)$/m;
+
+/** Long names are wrapped, even within a word. */
+const squeezed = (name: string): string => name.replace(/[\s-]/g, '');
+
+export async function readCatch2({ name, command, output }: Program, ask: Ask): Promise<Inside | undefined> {
+  const totals = TOTALS.exec(output);
+  if (!totals) return undefined;
+  const total = Number(totals[1] ?? totals[2]);
+  const counted = (word: string): number => Number(new RegExp(`(\\d+) ${word}(?! as)`).exec(totals[3] ?? '')?.[1] ?? 0);
+
+  // `catch_discover_tests` gives each test an entry. Versions 2 and 3 refuse each other's way to ask for the list.
+  const isDiscovered = total === 1 && command.length > 1;
+  const list = `${quote(...command)} --list-test-names-only; ${quote(...command)} --list-tests --verbosity quiet`;
+  const names = isDiscovered ? [name] : (await ask(list)).split('\n').filter(Boolean);
+  const longestFirst = names.toSorted((a, b) => b.length - a.length);
+
+  // Headings and what is said under them take turns. A heading is the test's name, and then its sections.
+  const parts = output.slice(0, totals.index).split(/^-{79}\n/m);
+  const said = new Map<string | undefined, string>();
+  for (let at = 1; at + 1 < parts.length; at += 2) {
+    const heading = squeezed(parts[at]!);
+    const owner = isDiscovered ? name : longestFirst.find((each) => heading.startsWith(squeezed(each)));
+    said.set(owner, `${said.get(owner) ?? ''}${parts[at]}${parts[at + 1]}`);
+  }
+
+  const tests = names.map((each): Inside['tests'][number] => {
+    const message = said.get(each) ?? '';
+    const [, file, line] = (counted('failed') > 0 && /^(\S+):(\d+): FAILED:$/m.exec(message)) || [];
+    const status = file ? 'failed' : /^\S+:\d+: SKIPPED:$/m.test(message) ? 'skipped' : 'passed';
+    return { name: each, status, message, file, line: Number(line) };
+  });
+  const agrees = (word: string): boolean => tests.filter(({ status }) => status === word).length === counted(word);
+  return { tests: names.length === total && agrees('failed') && agrees('skipped') ? tests : [], finished: true };
+}
