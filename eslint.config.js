@@ -30,7 +30,7 @@ const importOrder = FOLDERS.slice(0, -1).map((folder, index) => {
 const LOADERS = [
   'src/{cli/arguments,action/main}.ts',
   'src/action/launcher.js',
-  'src/model/{*/service,gemini/client}.ts',
+  'src/model/{registry,gemini/gemini}.ts',
   'src/tools/toolbox.ts',
 ];
 

@@ -26,7 +26,7 @@ export interface CallContext {
   signal: AbortSignal;
 }
 
-export interface CallOutcome {
+interface CallOutcome {
   result: ToolResult;
   /** Absent for a call that never got as far as the gate. */
   decision?: Decision;
@@ -49,7 +49,12 @@ export async function runCalls(calls: readonly ToolCall[], context: CallContext)
     if (decision) recorder.record({ type: 'permission', call: id, ...decision });
 
     const started = performance.now();
-    const output = 'effect' in step ? await perform(step, id, decision, workspace).catch(failure) : step;
+    const perform = async (call: PreparedCall): Promise<ToolOutput> => {
+      if (decision?.decision !== 'allow') return { text: `Denied: ${decision?.reason}`, isError: true };
+      await workspace.before(call.effect);
+      return call.run(id);
+    };
+    const output = 'effect' in step ? await perform(step).catch(failure) : step;
     const maxChars = name === 'run_shell_command' ? MAX_CHARS.shell : MAX_CHARS.other;
     const result = { id, name, output: clip(context.redact(output.text), maxChars), isError: output.isError ?? false };
     recorder.record({ type: 'tool', ...result, args, ms: Math.round(performance.now() - started) });
@@ -58,27 +63,13 @@ export async function runCalls(calls: readonly ToolCall[], context: CallContext)
   return outcomes;
 }
 
-async function prepare(
-  { name, args, malformed }: ToolCall,
-  index: number,
-  tools: readonly Tool[],
-): Promise<PreparedCall> {
+async function prepare(call: ToolCall, index: number, tools: readonly Tool[]): Promise<PreparedCall> {
+  const { name, args, malformed } = call;
   if (index >= MAX_CALLS) throw new Error(`Make at most ${MAX_CALLS} calls in one turn.`);
   if (malformed) throw new Error(`The arguments could not be read: ${malformed}`);
   const tool = tools.find((each) => each.name === name);
   if (!tool) throw new Error(`There is no tool named ${name}. Use one that you were offered.`);
   return tool.prepare(args);
-}
-
-async function perform(
-  call: PreparedCall,
-  id: string,
-  decision: Decision | undefined,
-  workspace: Workspace,
-): Promise<ToolOutput> {
-  if (decision?.decision !== 'allow') return { text: `Denied: ${decision?.reason}`, isError: true };
-  await workspace.before(call.effect);
-  return call.run(id);
 }
 
 function failure(error: unknown): ToolOutput {

@@ -1,3 +1,4 @@
+import { mapTexts } from '../model/history.ts';
 import { type Model, ModelError } from '../model/model.ts';
 import { clip } from '../sandbox/capture.ts';
 import type { Message, ModelMessage, ToolDeclaration, ToolResult } from '../transcript/format.ts';
@@ -26,14 +27,9 @@ export class Conversation {
     if (this.#tokens > Math.min(MAX_TOKENS, 0.7 * (await this.model.contextTokens()))) this.#blankOldResults();
     for (;;) {
       try {
-        const { system, tools } = this;
-        const { message, usage, advice } = await this.model.complete({
-          purpose: 'agent',
-          system,
-          tools,
-          messages: this.#messages,
-          signal,
-        });
+        const { model, system, tools } = this;
+        const request = { purpose: 'agent', system, tools, messages: this.#messages, signal } as const;
+        const { message, usage, advice } = await model.complete(request);
         this.#tokens = usage.inputTokens + usage.outputTokens;
         if (advice) this.#messages.push({ role: 'user', text: advice });
         this.#messages.push(message);
@@ -69,13 +65,7 @@ export class Conversation {
     const before = this.#messages;
     this.#messages = before.map((message) => {
       if (message.role === 'model') return message;
-      const copy: Message =
-        message.role === 'user'
-          ? { ...message, text: shorter(message.text, message) }
-          : {
-              ...message,
-              results: message.results.map((result) => ({ ...result, output: shorter(result.output, message) })),
-            };
+      const copy = mapTexts(message, (text) => shorter(text, message));
       return JSON.stringify(copy).length < JSON.stringify(message).length ? copy : message;
     });
     return this.#messages.some((message, index) => message !== before[index]);

@@ -1,14 +1,15 @@
-import type { ModelMessage } from '../transcript/format.ts';
+import type { ModelMessage, ToolCall } from '../transcript/format.ts';
 import { type CallContext, runCalls } from './calls.ts';
-import { Circles } from './circles.ts';
 import type { Conversation } from './conversation.ts';
 
+/** Watching a background process means asking the same thing again. */
+const POLLS = new Set(['read_background_output', 'list_background_processes']);
 const MAX_DENIALS = 3;
 const CIRCLE_WARNING = 'You are repeating yourself, and nothing has changed. Do something else, or call give_up.';
 
 export type Progress = { done: true } | { done: false; remark: string };
 
-export interface LoopContext extends CallContext {
+interface LoopContext extends CallContext {
   conversation: Conversation;
   turns: number;
   /** Looks at what a turn did: either the work is done, or there may be something to tell the model. */
@@ -49,4 +50,23 @@ export async function runLoop(context: LoopContext): Promise<LoopEnd> {
     );
   }
   return { kind: 'stopped', reason: `The limit of ${context.turns} turns was reached` };
+}
+
+/** Notices turns that only repeat earlier calls on the same files. */
+class Circles {
+  readonly #seen = new Set<string>();
+  #repeats = 0;
+
+  /** `state` identifies the files, so that a retest after an edit is no repeat. */
+  observe(calls: readonly ToolCall[], state: string): 'fine' | 'warn' | 'stop' {
+    const keys = calls
+      .filter((call) => !POLLS.has(call.name))
+      .map(({ name, args: { description: _description, instruction: _instruction, ...args } }) =>
+        JSON.stringify([name, args, state]),
+      );
+    this.#repeats = keys.length > 0 && keys.every((key) => this.#seen.has(key)) ? this.#repeats + 1 : 0;
+    for (const key of keys) this.#seen.add(key);
+    if (this.#repeats < 2) return 'fine';
+    return this.#repeats === 2 ? 'warn' : 'stop';
+  }
 }

@@ -1,3 +1,4 @@
+import { mapTexts } from '../model/history.ts';
 import { type Model, ModelError, type ModelRequest, type Reply } from '../model/model.ts';
 import { messageOf } from '../task/errors.ts';
 import type { Message } from '../transcript/format.ts';
@@ -27,7 +28,11 @@ export class Meter {
       recorder.record({ type: 'request', id, purpose, model: model.id, ...start, messages: messages.slice(kept) });
       last = { id, request };
       const reply = await this.#send(model, { ...request, price: this.budget.priceOf(model.id) }, id, recorder);
-      if (reply.usage.cost === null) this.#noteUnpriced(model);
+      if (reply.usage.cost === null) {
+        // Whether a service reports its cost shows only in its first reply.
+        this.budget.checkPrice(model.id);
+        this.#note(`${model.id} has no known price, so only the token limit bounds it. ${HOW_TO_GIVE_A_PRICE}`);
+      }
       return reply;
     };
     return { ...model, complete };
@@ -35,11 +40,8 @@ export class Meter {
 
   async #send(model: Model, request: ModelRequest, id: number, recorder: Recorder): Promise<Reply> {
     const started = performance.now();
-    const about = (): { request: number; purpose: ModelRequest['purpose']; ms: number } => ({
-      request: id,
-      purpose: request.purpose,
-      ms: Math.round(performance.now() - started),
-    });
+    const about = { request: id, purpose: request.purpose };
+    const elapsed = (): number => Math.round(performance.now() - started);
     let obstacle: string | undefined;
     const onRetry = (reason: string, waitMs: number): void => {
       obstacle = reason;
@@ -48,23 +50,17 @@ export class Meter {
     try {
       const reply = await model.complete({ ...request, onRetry });
       this.budget.spend(model.id, reply.usage);
-      recorder.record({ type: 'reply', ...about(), message: reply.message, usage: reply.usage });
+      recorder.record({ type: 'reply', ...about, message: reply.message, usage: reply.usage, ms: elapsed() });
       return reply;
     } catch (error) {
       const kind = error instanceof ModelError ? error.kind : 'interrupted';
       if (kind === 'quota') this.budget.run.stop("The model's quota is spent");
       const usage = error instanceof ModelError ? error.usage : undefined;
       if (usage) this.budget.spend(model.id, usage);
-      recorder.record({ type: 'no-reply', ...about(), kind, usage, reason: messageOf(error) });
+      recorder.record({ type: 'no-reply', ...about, kind, usage, reason: messageOf(error), ms: elapsed() });
       if (kind === 'interrupted' && obstacle) this.#note(`${model.id} was waited for in vain. ${obstacle}.`);
       throw error;
     }
-  }
-
-  /** Whether a service reports its cost shows only in its first reply. */
-  #noteUnpriced({ id }: Model): void {
-    this.budget.checkPrice(id);
-    this.#note(`${id} has no known price, so only the token limit bounds it. ${HOW_TO_GIVE_A_PRICE}`);
   }
 
   #note(text: string): void {
@@ -74,12 +70,7 @@ export class Meter {
   /** The model's own turns go back untouched, since their signatures cover them. */
   #redact(message: Message): Message {
     if (message.role === 'model') return message;
-    const { redact } = this.transcript.redactor;
-    const redacted =
-      this.#redacted.get(message) ??
-      (message.role === 'user'
-        ? { ...message, text: redact(message.text) }
-        : { ...message, results: message.results.map((result) => ({ ...result, output: redact(result.output) })) });
+    const redacted = this.#redacted.get(message) ?? mapTexts(message, this.transcript.redactor.redact);
     this.#redacted.set(message, redacted);
     return redacted;
   }

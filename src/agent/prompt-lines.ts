@@ -3,23 +3,17 @@ import type { Sandbox } from '../sandbox/sandbox.ts';
 import { formatDuration } from '../task/duration.ts';
 import type { Task } from '../task/task.ts';
 import { SharedShell } from '../tools/shell/shared-shell.ts';
+import type { EventOf } from '../transcript/format.ts';
 
 /** `![` begins a Markdown image. */
 const COMMAND_LINE = /^!(?!\[)\s*(\S.*)$/s;
-
-interface RanCommand {
-  command: string;
-  exitCode: number;
-  output: string;
-  ms: number;
-}
 
 /** The task's prompt, with each `!` line replaced by that command and its output. */
 export async function runPromptLines(
   sandbox: Sandbox,
   task: Task,
   signal: AbortSignal,
-  onCommand: (ran: RanCommand) => void,
+  onCommand: (ran: Pick<EventOf<'command'>, 'command' | 'exitCode' | 'output' | 'ms'>) => void,
   redact = (text: string): string => text,
 ): Promise<string> {
   const shell = new SharedShell(sandbox, signal);

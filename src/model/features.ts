@@ -30,6 +30,6 @@ export function says(words: RegExp): (fault: Fault) => boolean {
 }
 
 /** Servers refuse a schema in too many ways to list, and the system text asks for the same form. */
-export function mayRefuseSchema({ kind, message, details }: Fault): boolean {
-  return (kind === 'refused' && details.status !== undefined) || /response_format|json_schema/.test(message);
+export function mayRefuseSchema({ kind, message, status }: Fault): boolean {
+  return (kind === 'refused' && status !== undefined) || /response_format|json_schema/.test(message);
 }

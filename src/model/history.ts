@@ -1,4 +1,4 @@
-import type { Message, ToolResult } from '../transcript/format.ts';
+import type { Message, ModelMessage, ToolResult } from '../transcript/format.ts';
 
 /**
  * Joins each user message to a user message or tool result just before it. Gemini wants notes inside the
@@ -25,4 +25,10 @@ export function joinNotes(messages: readonly Message[]): Message[] {
 /** For a protocol that has no flag for a failed call. */
 export function resultText({ output, isError }: ToolResult): string {
   return isError ? `Error: ${output}` : output;
+}
+
+/** A message from the user's side, with each of its texts changed. */
+export function mapTexts(message: Exclude<Message, ModelMessage>, change: (text: string) => string): Message {
+  if (message.role === 'user') return { ...message, text: change(message.text) };
+  return { ...message, results: message.results.map((result) => ({ ...result, output: change(result.output) })) };
 }

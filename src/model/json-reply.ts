@@ -1,7 +1,6 @@
 // The services report errors much alike, so one reading serves them all.
 import { parseObject } from './json.ts';
-import { Fault } from './provider.ts';
-import { unusable } from './unusable.ts';
+import { Fault, unusable } from './provider.ts';
 
 export interface HttpReply {
   status: number;
@@ -33,15 +32,11 @@ const LONGEST_RATE_LIMIT_MS = 15 * 60_000;
 export function readJson(reply: HttpReply, cures: Cures): object {
   const body = parseObject(reply.text);
   const { error } = (body ?? {}) as { error?: { code?: unknown } };
-  if (reply.status >= 300) throw withStatus(httpFault(reply, cures), reply.status);
+  if (reply.status >= 300) throw Object.assign(httpFault(reply, cures), { status: reply.status });
   // Some gateways send their upstream's error with status 200.
   if (error) throw httpFault({ ...reply, status: Number(error.code) >= 400 ? Number(error.code) : 502 }, cures);
   if (!body) throw new Fault('outage', `The reply is not a JSON object: ${excerpt(reply.text)}`);
   return body;
-}
-
-function withStatus({ kind, message, details }: Fault, status: number): Fault {
-  return new Fault(kind, message, { ...details, status });
 }
 
 function httpFault(reply: HttpReply, cures: Cures): Fault {

@@ -1,19 +1,21 @@
-import type { Environment } from '../task/task.ts';
 import type { Tokens } from '../transcript/format.ts';
-import type { Listing } from './catalog.ts';
 import type { ModelErrorKind, ModelRequest, Reply } from './model.ts';
 
-/** What is known of a provider without loading its SDK. */
-export interface Service {
-  /** The variables that may hold its key, with the usual one first. */
-  keys: readonly [string, ...string[]];
-  /** The variable that names its server, where that may be anyone's. */
-  address?: string;
-  mayReportCost: boolean;
-  /** For `doctor`. Like `load`, it throws when a setting is missing or wrong. */
-  describeAccess: (model: string, env: Environment) => string;
-  load: (model: string, env: Environment, listing?: Listing) => Promise<Provider>;
-}
+/** The same request tends to get the same reply, so the next attempt says what went wrong. */
+const FLAWS = {
+  empty: {
+    reason: 'The reply was empty',
+    advice: 'Your last reply was empty. Call a tool, or say why you cannot go on.',
+  },
+  'cut-off': {
+    reason: 'The reply was cut off at the output limit',
+    advice: 'Your last reply was too long, and was discarded. Be brief, and make one small tool call.',
+  },
+  malformed: {
+    reason: 'The reply held a tool call that could not be read',
+    advice: 'Your last tool call could not be read. Call a declared tool, with valid JSON as its arguments.',
+  },
+};
 
 /** One model at one service. It makes single attempts; `retry.ts` decides about more. */
 export interface Provider {
@@ -31,11 +33,9 @@ export interface Provider {
 export type Transient = 'rate-limit' | 'overload' | 'outage' | 'unreachable' | 'unusable';
 
 /** `unpaid` is a spent quota that holds for all of the service's models. */
-export type Final = Exclude<ModelErrorKind, 'unavailable'> | 'unpaid';
+type Final = Exclude<ModelErrorKind, 'unavailable'> | 'unpaid';
 
-export interface FaultDetails {
-  /** Of the HTTP reply. */
-  status?: number;
+interface FaultDetails {
   /** How long the service asked us to wait. */
   waitMs?: number;
   /** What the attempt was billed for. */
@@ -46,6 +46,9 @@ export interface FaultDetails {
 
 /** Why one attempt failed. */
 export class Fault extends Error {
+  /** Of the HTTP reply. */
+  status?: number;
+
   constructor(
     readonly kind: Transient | Final,
     message: string,
@@ -53,4 +56,16 @@ export class Fault extends Error {
   ) {
     super(message);
   }
+}
+
+export function unusable(flaw: keyof typeof FLAWS, usage?: Tokens, detail?: string): Fault {
+  const { reason, advice } = FLAWS[flaw];
+  return new Fault('unusable', detail ? `${reason} (${detail})` : reason, { usage, advice });
+}
+
+/** What is wrong with a reply that its service took for whole. */
+export function flawOf({ message: { text, calls }, usage }: Reply, { schema }: ModelRequest): Fault | undefined {
+  if (calls.some(({ name }) => !name)) return unusable('malformed', usage);
+  // Whoever gave a schema checks the text against it.
+  return calls.length === 0 && !text.trim() && !schema ? unusable('empty', usage) : undefined;
 }

@@ -5,12 +5,22 @@ import { addTokens } from '../transcript/result.ts';
 import type { BackOff } from './back-off.ts';
 import { joinNotes } from './history.ts';
 import { ModelError, type ModelRequest, type Reply } from './model.ts';
-import { Fault, type Provider } from './provider.ts';
-import { isTransient, nextWaitMs, patienceFor } from './retry-policy.ts';
-import { flawOf } from './unusable.ts';
+import { Fault, flawOf, type Provider, type Transient } from './provider.ts';
+
+/** The waits before the second and later attempts, in seconds. Those for a rate limit outlast its minute. */
+const WAITS: Record<Transient, number[]> = {
+  'rate-limit': [2, 4, 8, 16, 32, 60, 60],
+  overload: [0.5, 1, 2, 4, 8, 16],
+  outage: [0.5, 1, 2, 4, 8, 16],
+  unreachable: [0.5, 1, 2],
+  unusable: [0, 0],
+};
+
+/** An overload passes, so it is sat out at this pace until the caller's signal ends the request. */
+const OVERLOAD_SECONDS = 30;
 
 /** What every task's requests to one model share. */
-export interface Channel {
+interface Channel {
   id: string;
   provider: Provider;
   backOff: BackOff;
@@ -22,7 +32,8 @@ export interface Channel {
 export async function completeWithRetries(channel: Channel, request: ModelRequest): Promise<Reply> {
   const { backOff } = channel;
   const { signal, onRetry } = request;
-  const { attempts, longestWaitMs } = patienceFor(request.purpose);
+  // The classifier holds up a tool call, and its silence is only a denial, so it is not waited for long.
+  const [attempts, longestWaitMs] = request.purpose === 'classifier' ? [2, 10_000] : [Infinity, 15 * 60_000];
   const faults: Fault[] = [];
 
   if (backOff.remainingMs > 0 && backOff.remainingMs <= longestWaitMs) {
@@ -30,7 +41,8 @@ export async function completeWithRetries(channel: Channel, request: ModelReques
   }
   for (;;) {
     const clear = channel.spent() || (await backOff.wait(longestWaitMs, signal));
-    const obstacle = channel.spent() ?? (clear ? undefined : stillPaused(backOff));
+    const pause = `The service asks for a pause of ${Math.ceil(backOff.remainingMs / 1000)} s more`;
+    const obstacle = channel.spent() ?? (clear ? undefined : new Fault('rate-limit', pause));
     if (obstacle) throw failure(channel.id, obstacle, faults);
 
     const advice = faults.findLast(({ details }) => details.advice)?.details.advice;
@@ -49,6 +61,23 @@ export async function completeWithRetries(channel: Channel, request: ModelReques
     onRetry?.(outcome.message, waitMs);
     if (!isShared) await sleep(waitMs, undefined, { signal });
   }
+}
+
+function isTransient(kind: Fault['kind']): kind is Transient {
+  return kind in WAITS;
+}
+
+/** The wait after the last of `faults`, or undefined when its kind has had its attempts. */
+export function nextWaitMs(faults: readonly Fault[]): number | undefined {
+  const last = faults.at(-1);
+  if (!last || !isTransient(last.kind)) return undefined;
+  const planned = WAITS[last.kind][faults.filter(({ kind }) => kind === last.kind).length - 1];
+  const seconds = planned ?? (last.kind === 'overload' ? OVERLOAD_SECONDS : undefined);
+  if (seconds === undefined) return undefined;
+  const advised = last.details.waitMs;
+  // The jitter never shortens what the service advised.
+  if (advised) return Math.ceil(advised + Math.random() * Math.min(advised / 4, 2000));
+  return Math.ceil(seconds * 1000 * (1 - Math.random() / 4));
 }
 
 /** One attempt, which ends when it stalls or the caller aborts, whatever the provider is waiting for. */
@@ -72,10 +101,6 @@ async function attempt(provider: Provider, request: ModelRequest, advice?: strin
     clearTimeout(timer);
     request.signal?.removeEventListener('abort', abort);
   }
-}
-
-function stillPaused(backOff: BackOff): Fault {
-  return new Fault('rate-limit', `The service asks for a pause of ${Math.ceil(backOff.remainingMs / 1000)} s more`);
 }
 
 function failure(id: string, { kind, message }: Fault, faults: readonly Fault[]): ModelError {

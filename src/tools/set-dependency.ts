@@ -5,29 +5,27 @@ import type { Dependency } from '../ecosystems/package-manager.ts';
 import { foldersAbove } from '../ecosystems/paths.ts';
 import { defineTool } from './define-tool.ts';
 import { locate } from './files/place.ts';
-import type { Tool, ToolContext } from './tool.ts';
+import type { ToolContext } from './tool.ts';
 
 const FOR_DEVELOPMENT = /dev|test/;
 
-export function setDependency(context: ToolContext): Tool {
-  return defineTool({
-    name: 'set_dependency',
-    description: "Declares, locks and installs a package from the project's registry.",
-    parameters: {
-      name: z.string(),
-      version: z.string(),
-      dev: z.boolean().optional(),
-      dir_path: z.string().optional(),
-    },
-    async prepare({ dir_path: given, ...dependency }) {
-      const target = await chooseManifest(context, given, dependency);
-      return {
-        effect: { kind: 'other', args: { ...dependency, manifest: target.manifest } },
-        run: async () => ({ text: await context.setDependency(target, dependency) }),
-      };
-    },
-  });
-}
+export const setDependency = defineTool({
+  name: 'set_dependency',
+  description: "Declares, locks and installs a package from the project's registry.",
+  parameters: {
+    name: z.string(),
+    version: z.string(),
+    dev: z.boolean().optional(),
+    dir_path: z.string().optional(),
+  },
+  async prepare({ dir_path: given, ...dependency }, context) {
+    const target = await chooseManifest(context, given, dependency);
+    return {
+      effect: { kind: 'other', args: { ...dependency, manifest: target.manifest } },
+      run: async () => ({ text: await context.setDependency(target, dependency) }),
+    };
+  },
+});
 
 /** The nearest manifest, and of several the one that has the package. `given` may also name the manifest itself. */
 async function chooseManifest(

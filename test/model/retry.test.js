@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { Fault } from '../../src/model/provider.ts';
-import { nextWaitMs } from '../../src/model/retry-policy.ts';
+import { nextWaitMs } from '../../src/model/retry.ts';
 import { ASK, failure, firstRetry, gemini, JUDGE } from './models.js';
 
 const error = (status, message, more) => ({ status, error: { message, ...more } });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { askUser } from '../../src/tools/optional/ask-user.ts';
+import { askUser } from '../../src/tools/plain-tools.ts';
 
 test('with a person there, the answer goes to the model and the task goes on', async () => {
   const tool = askUser({ askPerson: async (question) => `${question} Yes.` });

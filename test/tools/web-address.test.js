@@ -1,7 +1,7 @@
 // Pure checks: nothing here opens a connection.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { addressRefusal, bareHost, isListed, parseUrl } from '../../src/tools/optional/web-address.ts';
+import { addressRefusal, bareHost, isListed, parseUrl } from '../../src/tools/web/address.ts';
 
 const refusalOf = (host) => addressRefusal(bareHost(parseUrl(`http://${host}/`)));
 

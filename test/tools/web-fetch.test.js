@@ -2,12 +2,12 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import test from 'node:test';
 import { connect } from 'node:net';
+import test from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { fetchThrough } from '../../src/http/client.ts';
-import { pinnedClient } from '../../src/tools/optional/web-download.ts';
-import { webFetch } from '../../src/tools/optional/web-fetch.ts';
+import { pinnedClient } from '../../src/tools/web/download.ts';
+import { webFetch } from '../../src/tools/web/web-fetch.ts';
 
 test('web_fetch', async (t) => {
   const hits = [];

@@ -1,14 +1,12 @@
 import Anthropic from '@anthropic-ai/sdk';
 import type { Environment } from '../../task/task.ts';
 import { HOSTED_CONTEXT_TOKENS, type Listing } from '../catalog.ts';
-import { effortOf } from '../effort.ts';
 import { Features, mayRefuseSchema, says } from '../features.ts';
 import type { Provider } from '../provider.ts';
-import { numberSetting, stallMs } from '../settings.ts';
+import { effortOf, numberSetting, stallMs } from '../settings.ts';
 import { sdkOptions, throwFault } from '../transport.ts';
 import { anthropicAccess } from './access.ts';
-import { toReply } from './reply.ts';
-import { type Feature, toBody } from './request.ts';
+import { type Feature, toBody, toReply } from './messages.ts';
 
 /** The service wants a longer reply streamed. */
 const MOST_OUTPUT_TOKENS = 20_000;

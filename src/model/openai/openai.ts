@@ -1,25 +1,27 @@
+import OpenAI from 'openai';
 import type { Environment } from '../../task/task.ts';
 import { HOSTED_CONTEXT_TOKENS, type Listing, runsHere } from '../catalog.ts';
-import { effortOf } from '../effort.ts';
 import { Features, mayRefuseSchema, says, type Uses } from '../features.ts';
 import type { ModelRequest, Reply } from '../model.ts';
 import { Fault, type Provider } from '../provider.ts';
-import { numberSetting, stallMs } from '../settings.ts';
-import { throwFault } from '../transport.ts';
+import { effortOf, numberSetting, stallMs } from '../settings.ts';
+import { sdkOptions, throwFault } from '../transport.ts';
 import { type Abilities, askAbilities, contextSizeIn } from './abilities.ts';
-import { chatReply } from './chat/reply.ts';
-import { chatBody } from './chat/request.ts';
-import { createClient } from './client.ts';
-import { responsesReply } from './responses/reply.ts';
-import { responsesBody } from './responses/request.ts';
+import { openAiAccess } from './access.ts';
+import { chatBody, chatReply } from './chat.ts';
+import { responsesBody, responsesReply } from './responses.ts';
 import { estimateTokens } from './usage.ts';
 
+const CURES = {
+  key: 'Check OPENAI_API_KEY.',
+  model: "Check the model's name, and OPENAI_BASE_URL, which usually ends in /v1.",
+};
 const LOCAL_CONTEXT_TOKENS = 32_768;
 /** OpenAI's reasoning models. The newer ones refuse tools on chat/completions, and all think better with Responses. */
 const NEEDS_RESPONSES = /^(gpt-([5-9]|[1-9]\d)|o\d)/;
 
 const REFUSALS = {
-  responses: ({ details }: Fault) => [404, 405, 501].includes(details.status ?? 0),
+  responses: ({ status = 0 }: Fault) => [404, 405, 501].includes(status),
   // How a model under another name, such as an Azure deployment, shows that it is one of those.
   chat: says(/v1\/responses|Responses API|chatCompletion operation does not work/i),
   reasoning: says(/encrypted.content is not supported/i),
@@ -74,4 +76,16 @@ export function openAiProvider(model: string, env: Environment, listing?: Listin
       }
     },
   };
+}
+
+function createClient(model: string, env: Environment): OpenAI {
+  const { apiKey, baseUrl } = openAiAccess(model, env);
+  return new OpenAI({
+    ...sdkOptions(env, CURES),
+    baseURL: baseUrl.href.replace(/\/?(\?.*)?$/, ''),
+    defaultQuery: Object.fromEntries(baseUrl.searchParams),
+    // The SDK insists on a key, and a local server needs none.
+    apiKey: apiKey ?? 'none',
+    defaultHeaders: apiKey ? {} : { authorization: null },
+  });
 }

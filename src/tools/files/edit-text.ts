@@ -1,7 +1,9 @@
-import type { Redact } from './excerpt.ts';
-import { findMatches, MAX_MATCHES, type Match } from './find-matches.ts';
+import { excerpt, type Redact } from './excerpt.ts';
+import { findMatches, type Match, MAX_MATCHES } from './find-matches.ts';
 import { rewrite, splitLines, usualEnding } from './lines.ts';
-import { nearestLines } from './nearest-lines.ts';
+
+const MAX_NEAREST_LINES = 30;
+const CONTEXT_LINES = 2;
 
 /** Replaces `old` in a file's text, and changes nothing else. Its errors tell the model what to try next. */
 export function editText(
@@ -46,4 +48,29 @@ function where(text: string, matches: Match[]): string {
   const lines = matches.slice(0, 10).map(({ start }) => text.slice(0, start).split('\n').length);
   const more = matches.length > lines.length ? ` and ${matches.length - lines.length} more` : '';
   return `at line${lines.length > 1 ? 's' : ''} ${lines.join(', ')}${more}`;
+}
+
+/** After a miss: the stretch of the file that shares most with what was looked for, ready to be copied. */
+function nearestLines(text: string, wanted: string, redact: Redact): string {
+  const wantedLines = splitLines(wanted.trim()).slice(0, MAX_NEAREST_LINES);
+  const wantedWords = new Set(wantedLines.flatMap(wordsOf));
+  const lines = splitLines(text.trimEnd());
+  const scores = lines.map((line) => {
+    const words = wordsOf(line);
+    const shared = words.filter((word) => wantedWords.has(word));
+    return shared.length === 0 ? 0 : (new Set(shared).size * shared.length) / words.length;
+  });
+
+  let [best, bestEnd, sum] = [0, 0, 0];
+  for (const [index, score] of scores.entries()) {
+    sum += score - (scores[index - wantedLines.length] ?? 0);
+    if (sum > best) [best, bestEnd] = [sum, index + 1];
+  }
+  if (best === 0) return 'Nothing in the file is like it. Check file_path, and read the file again.';
+  const first = Math.max(0, bestEnd - wantedLines.length - CONTEXT_LINES) + 1;
+  return `Copy it exactly from the file. The nearest lines are:\n${excerpt(text, first, bestEnd + CONTEXT_LINES, redact)}`;
+}
+
+function wordsOf(line: string): string[] {
+  return line.slice(0, 500).match(/\w+|\S/g) ?? [];
 }

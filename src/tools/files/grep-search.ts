@@ -2,48 +2,45 @@ import * as z from 'zod';
 import { withArguments } from '../../sandbox/quote.ts';
 import { isCredentialFile } from '../../workspace/credentials.ts';
 import { defineTool } from '../define-tool.ts';
-import type { Tool, ToolContext } from '../tool.ts';
+import type { ToolContext } from '../tool.ts';
 import { redactedLine } from './excerpt.ts';
 import GREP from './grep-search.sh' with { type: 'text' };
-import { listing } from './listing.ts';
-import { matchGlob } from './match-glob.ts';
+import { listing, matchGlob } from './list-tools.ts';
 import { locate, pathOf, planAt, shownOf } from './place.ts';
-import { query, type Answer } from './query.ts';
-import { readText } from './text-file.ts';
+import { type Answer, query } from './query.ts';
+import { readText } from './read-file.ts';
 import { walk } from './walk.ts';
 
 const MAX_MATCHES = 100;
 const MAX_LINE = 300;
 const MAX_PATTERN = 2000;
 
-export function grepSearch(context: ToolContext): Tool {
-  return defineTool({
-    name: 'grep_search',
-    description: 'Search file contents by regex.',
-    parameters: { pattern: z.string(), dir_path: z.string().optional(), include_pattern: z.string().optional() },
-    prepare({ pattern, dir_path, include_pattern }) {
-      if (!pattern || pattern.length > MAX_PATTERN || /[\0\n]/.test(pattern)) {
-        throw new Error(`pattern must be one line of 1 to ${MAX_PATTERN} characters.`);
-      }
-      return planAt(context, 'read', dir_path, async (place) => {
-        const walked = await walk(context, place);
-        const included = include_pattern ? matchGlob(walked.files, include_pattern, place) : walked.files;
-        const files = included.filter((file) => !isCredentialFile(pathOf(context, file)));
-        if (files.length === 0) return { text: `No file to search in ${place.shown}. Check include_pattern.` };
+export const grepSearch = defineTool({
+  name: 'grep_search',
+  description: 'Search file contents by regex.',
+  parameters: { pattern: z.string(), dir_path: z.string().optional(), include_pattern: z.string().optional() },
+  prepare({ pattern, dir_path, include_pattern }, context) {
+    if (!pattern || pattern.length > MAX_PATTERN || /[\0\n]/.test(pattern)) {
+      throw new Error(`pattern must be one line of 1 to ${MAX_PATTERN} characters.`);
+    }
+    return planAt(context, 'read', dir_path, async (place) => {
+      const walked = await walk(context, place);
+      const included = include_pattern ? matchGlob(walked.files, include_pattern, place) : walked.files;
+      const files = included.filter((file) => !isCredentialFile(pathOf(context, file)));
+      if (files.length === 0) return { text: `No file to search in ${place.shown}. Check include_pattern.` };
 
-        const names = files.map((file) => shownOf(context, file));
-        const { records, complete, stderr } = await grep(context, pattern, names);
-        const lines = (await redactHits(context, records, new Set(names))).map(shorten);
-        const text = listing(lines, MAX_MATCHES, complete && walked.complete, 'Narrow pattern or dir_path.');
-        // xargs complains when `head` has had enough, which is no news.
-        const warnings = stderr.split('\n').filter((line) => !line.startsWith('xargs:'));
-        return {
-          text: [...warnings.slice(0, 3), text || `No match in ${files.length} files.`].filter(Boolean).join('\n'),
-        };
-      });
-    },
-  });
-}
+      const names = files.map((file) => shownOf(context, file));
+      const { records, complete, stderr } = await grep(context, pattern, names);
+      const lines = (await redactHits(context, records, new Set(names))).map(shorten);
+      const text = listing(lines, MAX_MATCHES, complete && walked.complete, 'Narrow pattern or dir_path.');
+      // xargs complains when `head` has had enough, which is no news.
+      const warnings = stderr.split('\n').filter((line) => !line.startsWith('xargs:'));
+      return {
+        text: [...warnings.slice(0, 3), text || `No match in ${files.length} files.`].filter(Boolean).join('\n'),
+      };
+    });
+  },
+});
 
 /** Case counts once the pattern has a capital. */
 function grep(context: ToolContext, pattern: string, names: string[]): Promise<Answer> {

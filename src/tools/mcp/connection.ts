@@ -80,12 +80,9 @@ export class Connection {
       const why = late
         ? `no answer in ${formatDuration(timeout)}`
         : (stdio?.ending ?? messageOf((error as Error).cause ?? error));
-      const said = redact(stdio?.stderr.text() ?? '')
-        .trim()
-        .slice(-1000);
-      throw new Error(`The MCP server "${this.name}" ${failed}: ${redact(why).slice(0, 1000)}\n${said}`.trimEnd(), {
-        cause: error,
-      });
+      const said = redact(stdio?.stderr.text() ?? '').trim();
+      const message = `The MCP server "${this.name}" ${failed}: ${redact(why).slice(0, 1000)}\n${said.slice(-1000)}`;
+      throw new Error(message.trimEnd(), { cause: error });
     }
   }
 }

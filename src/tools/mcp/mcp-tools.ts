@@ -1,6 +1,6 @@
 import type { CallToolResult, Tool as McpTool } from '@modelcontextprotocol/sdk/types.js';
 import type { Environment } from '../../task/task.ts';
-import type { Tool, Toolbox, ToolContext } from '../tool.ts';
+import type { Tool, Toolbox, ToolContext, ToolOutput } from '../tool.ts';
 import { Connection } from './connection.ts';
 
 /** The longest function name that OpenAI-compatible services take. */
@@ -13,14 +13,11 @@ export async function openMcpTools(context: ToolContext, env: Environment): Prom
   );
   const close = async (): Promise<void> => void (await Promise.allSettled(connections.map((each) => each.close())));
 
-  const opened = await Promise.allSettled(connections.map((connection) => toolsOf(connection, env)));
-  const failure = opened.find((result) => result.status === 'rejected');
-  if (failure) {
-    await close();
-    throw failure.reason;
-  }
+  const opening = connections.map((connection) => toolsOf(connection, env));
+  // One that is still starting could not be closed yet.
+  if ((await Promise.allSettled(opening)).some(({ status }) => status === 'rejected')) await close();
   const tools = new Map<string, Tool>();
-  for (const tool of opened.flatMap((result) => (result.status === 'fulfilled' ? result.value : []))) {
+  for (const tool of (await Promise.all(opening)).flat()) {
     if (tools.has(tool.name)) context.note(`Two MCP tools are both named ${tool.name}, so the second is left out.`);
     else tools.set(tool.name, tool);
   }
@@ -38,18 +35,15 @@ async function toolsOf(connection: Connection, env: Environment): Promise<Tool[]
 function adapt(connection: Connection, tool: McpTool): Tool {
   const name = `mcp__${connection.name}__${tool.name}`.replace(/[^\w-]/g, '_').slice(0, MAX_NAME);
   const { $schema: _, ...parameters } = tool.inputSchema;
+  const run = async (args: Record<string, unknown>): Promise<ToolOutput> => {
+    const result = await connection.call(tool.name, args);
+    return { text: textOf(result), isError: result.isError };
+  };
   return {
     name,
     description: tool.description ?? tool.title ?? tool.name,
     parameters,
-    prepare: (args) =>
-      Promise.resolve({
-        effect: { tool: name, kind: 'other', args },
-        async run() {
-          const result = await connection.call(tool.name, args);
-          return { text: textOf(result), isError: result.isError };
-        },
-      }),
+    prepare: (args) => Promise.resolve({ effect: { tool: name, kind: 'other', args }, run: () => run(args) }),
   };
 }
 

@@ -1,21 +1,18 @@
 import type { Job } from '../../sandbox/sandbox.ts';
 import type { ToolContext } from '../tool.ts';
-import { serveControl } from './control-server.ts';
+import { serveControl } from './control.ts';
 import type { Log } from './log.ts';
 
 const DEFAULT_LINES = 100;
 
-interface StartedCommand {
+/** A command that left processes running. */
+export interface BackgroundCommand {
   command: string;
   job: Job;
   log: Log;
   takesInput: boolean;
   /** Makes its output fit to read. */
   clean: (text: string) => string;
-}
-
-/** A command that left processes running. */
-export interface BackgroundCommand extends StartedCommand {
   /** Every id by which it has been shown, so that its log can be read after it has ended. */
   pids: number[];
   exitCode?: number;
@@ -24,21 +21,21 @@ export interface BackgroundCommand extends StartedCommand {
 /** One task's background commands, for the model's tools and for `agent-run shells` alike. */
 export class Background {
   readonly #commands: BackgroundCommand[] = [];
-  #control?: Promise<{ close: () => Promise<void> } | undefined>;
+  #closeControl?: Promise<(() => Promise<void>) | undefined>;
 
   constructor(private readonly context: ToolContext) {}
 
   /** Keeps a command if it still runs or has left processes running, and gives their ids. */
-  async adopt(started: StartedCommand, isRunning: boolean): Promise<number[]> {
+  async adopt(started: Omit<BackgroundCommand, 'pids'>, isRunning: boolean): Promise<number[]> {
     const entry: BackgroundCommand = { ...started, pids: isRunning ? [await started.job.pid] : [] };
     if (isRunning) started.job.exited.then(({ code }) => (entry.exitCode = code)).catch(() => {});
     await livingPids(entry);
     if (entry.pids.length === 0) return [];
     this.#commands.push(entry);
-    this.#control ??= serveControl(this, this.context).catch(
+    this.#closeControl ??= serveControl(this, this.context).catch(
       (error: unknown) => void this.context.note(`agent-run shells cannot reach this task: ${String(error)}`),
     );
-    await this.#control;
+    await this.#closeControl;
     return entry.pids;
   }
 
@@ -85,7 +82,7 @@ export class Background {
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled([(await this.#control)?.close(), this.stopAll()]);
+    await Promise.allSettled([(await this.#closeControl)?.(), this.stopAll()]);
   }
 }
 

@@ -1,33 +1,28 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { Capture } from '../../sandbox/capture.ts';
+import { Capture, clip } from '../../sandbox/capture.ts';
 import type { Exit, Job } from '../../sandbox/sandbox.ts';
+import { formatDuration } from '../../task/duration.ts';
 import { defineTool } from '../define-tool.ts';
-import { locate, revisit, type Place } from '../files/place.ts';
-import type { Tool, ToolOutput, ToolContext } from '../tool.ts';
+import { locate, type Place, revisit } from '../files/place.ts';
+import type { Tool, ToolContext, ToolOutput } from '../tool.ts';
 import type { Background } from './background.ts';
 import { Log } from './log.ts';
-import { shellResult } from './shell-result.ts';
+import { Terminal } from './terminal.ts';
 
+/** Together they stay under the length at which `agent/calls.ts` clips a result, so that no field is lost. */
+const OUTPUT_CHARS = 14_800;
+const COMMAND_CHARS = 500;
+const MAX_PIDS = 20;
 const DEFAULT_DELAY_MS = 300;
 /** Linux takes at most 128 KB in one argument. */
 const MAX_COMMAND_BYTES = 100_000;
 
-/** What stands between a command and its pipes when the task asks for an interactive shell. */
-export interface Terminal {
-  wrap: (command: string) => Promise<string>;
-  clean: (output: string) => string;
-}
+export function runShellCommand(context: ToolContext, background: Background): Tool {
+  const terminal = context.task.tools.shell.enableInteractiveShell ? new Terminal(context) : undefined;
 
-interface Request {
-  command: string;
-  folder: Place;
-  /** Set for a background command: how long to wait for its first output. */
-  delay?: number;
-}
-
-export function runShellCommand(context: ToolContext, background: Background, terminal?: Terminal): Tool {
-  async function run({ command, folder, delay }: Request): Promise<ToolOutput> {
+  /** `delay` is set for a background command: how long to wait for its first output. */
+  async function run(command: string, folder: Place, delay?: number): Promise<ToolOutput> {
     if ((await revisit(context, folder)).kind !== 'folder') {
       throw new Error(`dir_path ${folder.shown} is not a folder. Leave it out to run in the working folder.`);
     }
@@ -51,11 +46,23 @@ export function runShellCommand(context: ToolContext, background: Background, te
     const exit = await (inBackground ? exitWithin(job, delay) : job.exited);
     const pids = await background.adopt({ command, job, log, takesInput: takesInput && !exit, clean }, !exit);
 
-    const [stdout, stderr] = [clean(streams.stdout.text()), clean(streams.stderr.text())];
+    const shown = (stream: Capture): string => context.redact(clean(stream.text())).trimEnd();
+    const [stdout, stderr] = [shown(streams.stdout), shown(streams.stderr)];
     // From here on only the log grows.
     streams = undefined;
-    const text = shellResult(context, { command, directory: folder.shown, stdout, stderr, exit, pids });
-    return { text, isError: exit?.timedOut };
+    const limit = formatDuration(context.task.limits.command);
+    const roomBeside = (other: string): number => Math.max(OUTPUT_CHARS / 2, OUTPUT_CHARS - other.length);
+    // Gemini CLI's fields.
+    const lines = [
+      `Command: ${clip(context.redact(command), COMMAND_CHARS)}`,
+      `Directory: ${folder.shown}`,
+      `Stdout: ${clip(stdout, roomBeside(stderr)) || '(empty)'}`,
+      `Stderr: ${clip(stderr, roomBeside(stdout)) || '(empty)'}`,
+      exit?.timedOut && `Error: Timed out after ${limit} and was killed. Start a server with is_background.`,
+      `Exit Code: ${exit?.code ?? '(still running)'}`,
+      pids.length > 0 && `Background PIDs: ${pids.slice(0, MAX_PIDS).join(', ')}`,
+    ];
+    return { text: lines.filter(Boolean).join('\n'), isError: exit?.timedOut };
   }
 
   return defineTool({
@@ -73,9 +80,9 @@ export function runShellCommand(context: ToolContext, background: Background, te
       if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) throw new Error('command is over 100 KB. Use write_file.');
       const folder = await locate(context, dir_path);
       const delay = is_background ? Math.min(Math.max(0, delay_ms), context.task.limits.command) : undefined;
-      return { effect: { kind: 'shell', command, directory: folder.path }, run: () => run({ command, folder, delay }) };
+      return { effect: { kind: 'shell', command, directory: folder.path }, run: () => run(command, folder, delay) };
     },
-  });
+  })(context);
 }
 
 async function exitWithin(job: Job, ms: number): Promise<Exit | undefined> {

@@ -3,11 +3,10 @@ import * as z from 'zod';
 import { messageOf } from '../../task/errors.ts';
 import type { Environment } from '../../task/task.ts';
 import { defineTool } from '../define-tool.ts';
-import type { Tool, ToolOutput, ToolContext } from '../tool.ts';
-import { untrusted } from '../untrusted.ts';
+import { type Tool, type ToolContext, type ToolOutput, untrusted } from '../tool.ts';
 import { withinTime } from '../within-time.ts';
-import { download, type Download } from './web-download.ts';
-import { parseUrl } from './web-address.ts';
+import { parseUrl } from './address.ts';
+import { download, type Download } from './download.ts';
 
 const MAX_MS = 30_000;
 const MAX_CONVERT_MS = 5000;
@@ -22,7 +21,7 @@ export function webFetch(context: ToolContext, env: Environment): Tool {
       const url = parseUrl(args.url);
       return { effect: { kind: 'other', args: { url: url.href } }, run: () => fetchPage(context, env, url) };
     },
-  });
+  })(context);
 }
 
 async function fetchPage({ task, signal, redact }: ToolContext, env: Environment, url: URL): Promise<ToolOutput> {

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { type Dispatcher, fetch, Pool, type Response } from 'undici';
 import { createHttpClient } from '../../http/client.ts';
 import type { Environment } from '../../task/task.ts';
-import { addressRefusal, bareHost, isListed, parseUrl } from './web-address.ts';
+import { addressRefusal, bareHost, isListed, parseUrl } from './address.ts';
 
 const MAX_REDIRECTS = 5;
 const MAX_BYTES = 2 * 1024 * 1024;

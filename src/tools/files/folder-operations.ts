@@ -2,32 +2,30 @@ import { posix } from 'node:path';
 import * as z from 'zod';
 import { quote } from '../../sandbox/quote.ts';
 import { defineTool, type PlannedCall } from '../define-tool.ts';
-import { listFolder } from '../files/list-directory.ts';
-import { locate, pathOf, planAt, revisit, type Place } from '../files/place.ts';
-import { change, query } from '../files/query.ts';
-import type { Tool, ToolContext } from '../tool.ts';
+import type { ToolContext } from '../tool.ts';
+import { listFolder } from './list-tools.ts';
+import { locate, pathOf, type Place, planAt, revisit } from './place.ts';
+import { change, query } from './query.ts';
 
 const MAX_MOVED = 2000;
 const KEEP_LINK = { keepLink: true };
 
-export function folderOperations(context: ToolContext): Tool {
-  return defineTool({
-    name: 'folder_operations',
-    description: 'Create or list a folder, or move a file or folder to the new path `destination`.',
-    parameters: { operation: z.enum(['create', 'move', 'list']), path: z.string(), destination: z.string().optional() },
-    async prepare({ operation, path, destination }) {
-      if (operation === 'move') {
-        if (!destination) throw new Error('destination is missing. Give the full new path.');
-        return move(context, await locate(context, path, KEEP_LINK), await locate(context, destination, KEEP_LINK));
-      }
-      if (operation === 'list') return planAt(context, 'read', path, (place) => listFolder(context, place));
-      return planAt(context, 'edit', path, async (place) => {
-        await change(context, quote('mkdir', '-p', place.absolute));
-        return { text: `Created ${place.shown}.` };
-      });
-    },
-  });
-}
+export const folderOperations = defineTool({
+  name: 'folder_operations',
+  description: 'Create or list a folder, or move a file or folder to the new path `destination`.',
+  parameters: { operation: z.enum(['create', 'move', 'list']), path: z.string(), destination: z.string().optional() },
+  async prepare({ operation, path, destination }, context) {
+    if (operation === 'move') {
+      if (!destination) throw new Error('destination is missing. Give the full new path.');
+      return move(context, await locate(context, path, KEEP_LINK), await locate(context, destination, KEEP_LINK));
+    }
+    if (operation === 'list') return planAt(context, 'read', path, (place) => listFolder(context, place));
+    return planAt(context, 'edit', path, async (place) => {
+      await change(context, quote('mkdir', '-p', place.absolute));
+      return { text: `Created ${place.shown}.` };
+    });
+  },
+});
 
 /** The effect names each file at both ends, so that moving its folder cannot slip a protected one past the gate. */
 async function move(context: ToolContext, from: Place, to: Place): Promise<PlannedCall> {
