@@ -42,4 +42,4 @@ jobs:
         with:
           node-version: 20
       - uses: mamba-org/setup-micromamba@v2
-      - run: sudo --preserve-env env "PATH=$PATH" .ci/run
+      - run: sudo --preserve-env=CI,JAVA_HOME,MAMBA_ROOT_PREFIX env "PATH=$PATH" "HOME=$HOME" .ci/run

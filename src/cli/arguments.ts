@@ -69,6 +69,7 @@ export async function parseCommand(args: string[]): Promise<Command> {
       (command) =>
         command.options({
           schedule: text(`When the nightly workflow runs, as a cron line in UTC (default: "${DEFAULT_SCHEDULE}")`),
+          try: toggle('Also run the task file with no model, and report what it found'),
           flaky: toggle('Also write a task and a workflow that look for flaky tests once a week'),
           action: text('Where the workflows get agent-run, as owner/repo@ref'),
         }),

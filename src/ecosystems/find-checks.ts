@@ -1,8 +1,6 @@
 // The checks that `init` writes: from a suite's scripts, then its workflows and Makefile, then its configuration.
-import path from 'node:path';
-import { parseDocument } from 'yaml';
-import * as z from 'zod';
 import type { Check } from '../task/task.ts';
+import { callsAt, callsIn, NOT_PORTABLE, runsTests } from './ci.ts';
 import type { CheckTool } from './ecosystem.ts';
 import type { Project, Suite } from './project.ts';
 
@@ -10,18 +8,6 @@ const CHECK_SCRIPT = /lint|type|tsc|check|format|fmt|prettier|style/;
 /** These names are checks whatever tool they run. */
 const SURE_SCRIPT = /^(lint|type-?check|check[-:]types|(format|fmt)[-:]check|check[-:]format)$/;
 const DOES_MORE = / (--(fix|write|apply|watch|exit-zero)|-w)\b/;
-const STARTER = /^(npx|pnpm exec|pnpm|yarn|uvx|(uv|poetry|pipx) run( --[\w-]+)*|python3? -m) +/;
-/** These mean something only in the workflow or the Makefile, or change the output that is read. */
-const NOT_PORTABLE = /[$`\\|;<>]/;
-const ANNOTATING = / --(output-format|out-format|reporter)[= ]github\S*/;
-
-const place = { 'working-directory': z.string().optional() };
-const defaults = z.object({ run: z.object(place).optional() }).optional();
-const step = z.object({ ...place, run: z.string().optional() }).catch({});
-const workflow = z.object({
-  defaults,
-  jobs: z.record(z.string(), z.object({ defaults, steps: z.array(step).default([]) })),
-});
 
 export function withChecks(project: Project, suite: Suite, tools: CheckTool[]): Suite {
   const { workdir, scripts = [], provide = () => ({ prefix: '' }) } = suite;
@@ -36,7 +22,7 @@ export function withChecks(project: Project, suite: Suite, tools: CheckTool[]): 
     const provided: ReturnType<NonNullable<Suite['provide']>> = call ? provide(call.split(' ')[0]!) : undefined;
     if (provided?.setup) setup.add(provided.setup);
     if (provided?.step && !steps.some(({ run }) => run === provided.step!.run)) steps.push(provided.step);
-    return provided && provided.prefix + call;
+    return provided && provided.prefix + call + (provided.suffix ?? '');
   }
   const fixOf = (call: string): string | undefined => started(toolOf(call)?.fix?.(call));
 
@@ -54,36 +40,23 @@ export function withChecks(project: Project, suite: Suite, tools: CheckTool[]): 
     for (const call of calls) covered.add(toolOf(call));
   }
 
-  const written = [...workflowCommands(project, workdir), project.read(workdir, 'Makefile')].flatMap(callsIn);
+  const inCi = callsAt(project.ci, workdir, /./).map(({ text }) => text);
+  const written = [...inCi, ...(suite.calls ?? []), ...callsIn(project.read(workdir, 'Makefile'))];
   for (const tool of tools.filter((each) => !covered.has(each))) {
     const call =
-      written.find((each) => toolOf(each) === tool && !NOT_PORTABLE.test(each)) ?? tool.configured?.(project, workdir);
+      written.find((each) => toolOf(each) === tool && !NOT_PORTABLE.test(each)) ?? usualCall(project, workdir, tool);
     const run = call && started(call);
     if (run) checks.push({ run, fix: fixOf(call) });
   }
   return { ...suite, checks, setup: [...setup], steps };
 }
 
-/** Each command of a script, from its program's name on. */
-function callsIn(script: string): string[] {
-  return script
-    .split(/&&|\n/)
-    .map((call) => call.trim().replace(/^@/, ''))
-    .map((call) => /\$\$?\((gofmt [^()]*)\)/.exec(call)?.[1] ?? call.replace(STARTER, '').replace(ANNOTATING, ''))
-    .filter(Boolean);
-}
-
-function workflowCommands(project: Project, workdir: string): string[] {
-  return project.workflows.flatMap((text) => {
-    const document = parseDocument(text);
-    const { data } = workflow.safeParse(document.errors.length > 0 ? undefined : document.toJS());
-    return Object.values(data?.jobs ?? {}).flatMap((job) =>
-      job.steps.flatMap((each) => {
-        const folder = [each, job.defaults?.run, data?.defaults?.run]
-          .map((at) => at?.['working-directory'])
-          .find(Boolean);
-        return path.relative(folder ?? '.', workdir) === '' ? (each.run ?? []) : [];
-      }),
-    );
-  });
+/** A tool that is configured, but that the project's CI does not run, has most likely been red for long. */
+function usualCall(project: Project, workdir: string, tool: CheckTool): string | undefined {
+  const call = tool.configured?.(project, workdir) || undefined;
+  if (!call || !project.ci.some(runsTests)) return call;
+  // pre-commit runs its hooks apart from the project's dependencies, so a type checker sees other code there.
+  const hooks = tool.fix ? project.read('.', '.pre-commit-config.yaml').match(/(?<=id: ).*/g) : [];
+  const runners = [...project.ci.flatMap(({ actions }) => actions), ...(hooks ?? [])];
+  return runners.some((name) => name.includes(call.split(' ')[0]!)) ? call : undefined;
 }

@@ -4,19 +4,20 @@ import { execa } from 'execa';
 import { glob } from 'tinyglobby';
 import { gitRootOf } from '../task/folders.ts';
 import type { Check } from '../task/task.ts';
+import { type CiCall, type CiJob, jobsIn } from './ci.ts';
 import { foldersAbove } from './paths.ts';
 
 /** Folders whose manifests describe other people's code or test data. */
 export const FOREIGN = /(^|\/)(\.[^/]+|node_modules|vendor|third_party|site-packages|_*fixtures?_*|testdata|target)\//;
-const SAMPLES = /(^|\/)(examples?|samples?|templates?|tests?)(\/|$)/;
+/** A folder of tests may be a project itself, but those inside it are its data. */
+const SAMPLES = /(^|\/)((examples?|samples?|templates?)(\/|$)|tests?\/)/;
 const MAX_MANIFEST_BYTES = 1024 * 1024;
 
 /** The files that `init` looks at. Paths are relative to `root`. */
 export interface Project {
   root: string;
   files: string[];
-  /** The text of each GitHub workflow. */
-  workflows: string[];
+  ci: CiJob[];
   has(folder: string, name: string): boolean;
   /** Empty when there is no such file. */
   read(folder: string, name: string): string;
@@ -36,9 +37,13 @@ export interface Suite {
   checks?: Check[];
   /** The project's named scripts, each with the command that runs it. */
   scripts?: { name: string; text: string; run: string }[];
+  /** Commands that its language's task runner has, among which may be checks. */
+  calls?: string[];
   /** How to start a tool's program here, and what must be done first; undefined if the project does not have it. */
-  provide?: (program: string) => { prefix: string; setup?: string; step?: Step } | undefined;
+  provide?: (program: string) => { prefix: string; suffix?: string; setup?: string; step?: Step } | undefined;
   env?: Record<string, string>;
+  /** Where the project's own CI runs these tests. */
+  inCi?: CiCall;
   /** Workflow steps that install what GitHub's runner lacks. */
   steps: Step[];
 }
@@ -63,6 +68,7 @@ export async function openProject(cwd: string): Promise<Project> {
       });
   const known = new Set(listed.filter((file) => file && !FOREIGN.test(file)).sort());
   const files = [...known];
+  const workflows = await glob('.github/workflows/*.y?(a)ml', { cwd: root, absolute: true });
 
   const stat = (folder: string, name: string): fs.Stats | undefined =>
     known.has(path.join(folder, name))
@@ -71,7 +77,7 @@ export async function openProject(cwd: string): Promise<Project> {
   return {
     root,
     files,
-    workflows: (await glob('.github/workflows/*.y?(a)ml', { cwd: root, absolute: true })).sort().map(readSmall),
+    ci: workflows.sort().map(readSmall).flatMap(jobsIn),
     has: (folder, name) => stat(folder, name) !== undefined,
     read: (folder, name) => (stat(folder, name) ? readSmall(path.join(root, folder, name)) : ''),
     foldersWith(...names) {
@@ -107,4 +113,8 @@ export function owners(project: Project, folders: string[], pattern: RegExp): st
   const matching = project.files.filter((file) => pattern.test(file));
   const found = new Set(matching.map((file) => foldersAbove(file).find((folder) => candidates.has(folder))));
   return folders.filter((folder) => found.has(folder));
+}
+
+export function outermost(folders: string[]): string[] {
+  return folders.filter((folder) => !foldersAbove(folder).some((above) => folders.includes(above)));
 }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { detectMake } from './common/detect.ts';
 import { common } from './common/index.ts';
 import { cpp } from './cpp/index.ts';
 import type { Ecosystem, Script } from './ecosystem.ts';
@@ -11,6 +12,7 @@ import { python } from './python/index.ts';
 import { rust } from './rust/index.ts';
 import { scripting } from './scripting/index.ts';
 import type { SourceFiles } from './source-files.ts';
+import { systemPackages } from './toolchain.ts';
 
 /** All of them apply at once, since repositories mix languages. */
 export const ECOSYSTEMS: readonly Ecosystem[] = [node, python, go, rust, jvm, cpp, scripting, common];
@@ -26,7 +28,15 @@ export function findSuites(project: Project): Suite[] {
   const suites = ECOSYSTEMS.flatMap((ecosystem) =>
     (ecosystem.detect?.(project) ?? []).map((suite) => withChecks(project, suite, ecosystem.checkTools ?? [])),
   );
-  return suites.filter(({ test, checks }) => test || checks?.length);
+  const found = suites.filter(({ test, checks }) => test || checks?.length).map(likeCi);
+  return found.some(({ test }) => test) ? found : [...detectMake(project), ...found];
+}
+
+/** With the variables and the system's packages that its tests have in CI, but not the colours, which nobody sees. */
+function likeCi(suite: Suite): Suite {
+  const env = Object.entries({ ...suite.inCi?.env, ...suite.env }).filter(([name]) => !/COLOR/.test(name));
+  const steps = [...systemPackages(suite.inCi), ...suite.steps];
+  return { ...suite, env: env.length > 0 ? Object.fromEntries(env) : undefined, steps };
 }
 
 /** The project's own files that a file depends on. */

@@ -9,6 +9,7 @@ export interface Workflow {
   keys: string[];
   /** Steps that install toolchains. Of those that use one action, the first is kept. */
   steps: Step[];
+  submodules?: boolean;
 }
 
 /** It shares the nightly workflow's history, and runs its tasks too, or their history would be gone after it. */
@@ -102,14 +103,15 @@ ${publishSteps(workflow)}
 `;
 }
 
-/** GitHub keeps a pull request's caches from every other branch, so `cache` need not hold its number. */
+/** What follows the checkout's inputs. GitHub keeps a pull request's caches from every other branch, so `cache` need not hold its number. */
 function repairSteps(
-  { action, taskFile, keys, steps }: Workflow,
+  { action, taskFile, keys, steps, submodules }: Workflow,
   { cache, maxCost }: Record<'cache' | 'maxCost', string>,
 ): string {
   const key = `${cache}\${{ github.run_id }}-\${{ github.run_attempt }}`;
   const secrets = keys.map((name) => `\n          ${inputOfKey(name)}: \${{ secrets.${name} }}`);
-  return `${toolchains(steps)}      # With the last run's results, a known failure costs nothing.
+  const checkout = submodules ? '          submodules: recursive\n' : '';
+  return `${checkout}${toolchains(steps)}      # With the last run's results, a known failure costs nothing.
       - uses: actions/cache/restore@v6
         with:
           path: agent-run-results

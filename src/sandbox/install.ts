@@ -28,6 +28,8 @@ profile agent-run-bwrap /usr/bin/bwrap flags=(unconfined) {
 }
 `;
 const PROFILE_FILE = '/etc/apparmor.d/agent-run-bwrap';
+/** Ubuntu has its own from 25.04. Two profiles for one program would conflict, and neither would apply. */
+const UBUNTU_PROFILE_FILE = '/etc/apparmor.d/bwrap-userns-restrict';
 
 type Fault = { kind: 'platform' | 'missing' } | { kind: 'apparmor' | 'refused'; message: string };
 
@@ -58,11 +60,8 @@ export async function installSandbox(env: Environment, log: (line: string) => vo
     fault = await findFault(env);
   }
   if (fault?.kind === 'apparmor') {
-    await asRoot(
-      `printf %s ${quote(APPARMOR_PROFILE)} >${PROFILE_FILE} && apparmor_parser -r ${PROFILE_FILE}`,
-      env,
-      log,
-    );
+    const ours = `printf %s ${quote(APPARMOR_PROFILE)} >${PROFILE_FILE} && apparmor_parser -r ${PROFILE_FILE}`;
+    await asRoot(existsSync(UBUNTU_PROFILE_FILE) ? `apparmor_parser -r ${UBUNTU_PROFILE_FILE}` : ours, env, log);
   }
   const problem = fault && (await sandboxProblem(env));
   if (problem) throw new Error(problem);
@@ -87,11 +86,14 @@ async function findFault(env: Environment): Promise<Fault | undefined> {
 }
 
 async function asRoot(script: string, env: Environment, log: (line: string) => void): Promise<void> {
+  const needed = Object.entries(env).filter(([name]) => /^(PATH|TERM|LANG|\w+_proxy)$/i.test(name));
+  // sudo drops the proxies, and the one of Ubuntu 26.04 keeps only variables that are named.
+  const proxies = needed.map(([name]) => name).filter((name) => /_proxy$/i.test(name));
+  const keeping = proxies.length > 0 ? [`--preserve-env=${proxies.join(',')}`] : [];
   // Without a terminal, nobody could answer sudo's question.
-  const sudo = process.getuid?.() === 0 ? [] : ['sudo', ...(process.stdin.isTTY ? [] : ['-n'])];
+  const sudo = process.getuid?.() === 0 ? [] : ['sudo', ...keeping, ...(process.stdin.isTTY ? [] : ['-n'])];
   const [file, ...args] = [...sudo, '/bin/sh', '-c', script];
   log(`Running as root: ${script}`);
-  const needed = Object.entries(env).filter(([name]) => /^(PATH|TERM|LANG|\w+_proxy)$/i.test(name));
   const { failed, timedOut, all, originalMessage } = await execa(file, args, {
     env: Object.fromEntries(needed),
     extendEnv: false,

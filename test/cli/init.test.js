@@ -11,6 +11,7 @@ import { branchOf } from '../../src/github/description.ts';
 import { parseSchedule } from '../../src/github/schedule.ts';
 import { UsageError } from '../../src/task/errors.ts';
 import { loadTasks } from '../../src/task/load.ts';
+import { geminiStandIn, KEY } from '../support/gemini-stand-in.js';
 import { cli, folder, project, read, write } from '../support/harness.js';
 
 const WORKFLOW = '.github/workflows/agent-run.yml';
@@ -29,7 +30,68 @@ async function detect(files) {
 }
 
 const venv = (wanted) => `python3 -m venv .venv; .venv/bin/python -m pip install ${wanted}; .venv/bin/python -m pytest`;
+const workflowOf = (...steps) => JSON.stringify({ jobs: { ci: { steps } } });
+const ci = (...commands) => ({ '.github/workflows/ci.yml': workflowOf(...commands.map((run) => ({ run }))) });
+const JAVA_TEST = { 'app/src/test/java/ATest.java': '' };
+const BOTH_BUILDS = { 'pom.xml': '', 'build.gradle': '', ...JAVA_TEST };
 const PROJECTS = {
+  'Maven alone, where Gradle builds the same code': [BOTH_BUILDS, /^tests in \.: mvn [^\n]*$/],
+  'Gradle alone, where CI uses it': [{ ...BOTH_BUILDS, ...ci('gradle build') }, /^tests in \.: gradle [^\n]*$/],
+  "Django's manage.py": [
+    { 'requirements.txt': '', 'site/manage.py': '', 'site/app/tests.py': '' },
+    /install -r requirements.txt; .venv\/bin\/python site\/manage.py test site$/,
+  ],
+  'runtests.py, and extras in setup.py': [
+    { 'setup.py': 'setup(extras_require={"docs": [], "tests": []})', 'runtests.py': '' },
+    /install -e '.\[tests\]'; .venv\/bin\/python runtests.py$/,
+  ],
+  "tox's packages and command": [
+    {
+      'tox.ini':
+        '[tox]\nenvlist = lint, py-dj{5,6}\n[testenv]\ndeps =\n  dj5: Django<6\n  dj6: Django>=6\n  !old: pytz # why\n' +
+        'commands =\n  coverage run -m django test \\\n    --settings=t.s {posargs}\n  coverage xml\n',
+      'test_a.py': '',
+    },
+    /install 'Django<6' pytz; .venv\/bin\/python -m django test --settings=t.s$/,
+  ],
+  "CI's packages and command, less its reports": [
+    {
+      'setup.py': '',
+      'test_a.py': '',
+      ...ci('pip install -U ".[all]" six', 'pytest --cov src --cov-report=xml -m "not slow" -n auto'),
+    },
+    /install -e '.\[all\]' six; .venv\/bin\/python -m pytest -m "not slow"$/,
+  ],
+  'the build and the script that CI runs': [
+    {
+      'package.json': manifest({ scripts: { build: 'tsc', 'test:ci': 'jest' } }),
+      ...ci('npm run build', 'npm run test:ci'),
+    },
+    /; npm run build && npm run test:ci$/,
+  ],
+  "CI's build tags, and a module of tests": [
+    {
+      'go.mod': '',
+      'a_test.go': '',
+      'tests/go.mod': '',
+      'tests/b_test.go': '',
+      ...ci('go test -race -tags=a,b ./...'),
+    },
+    /^\S+ in \.: .* go test -tags=a,b \S+\n\S+ in tests: .* go test \S+$/,
+  ],
+  "CI's features": [
+    { 'Cargo.toml': '[package]', 'src/lib.rs': '#[test]', ...ci('cargo test', 'cargo test --all-features') },
+    /cargo test .* --all-features$/,
+  ],
+  'CMake, with the option that builds its tests': [
+    {
+      'CMakeLists.txt':
+        'project(a)\noption(A_TESTS "" OFF)\noption(A_FUZZ_TESTS "" OFF)\nif(A_TESTS)\n add_subdirectory(test)\nendif()',
+      'test/CMakeLists.txt': 'enable_testing()',
+    },
+    /^tests in \.: cmake -S . -B \S+ -DA_TESTS=ON; .* && ctest --test-dir build\/agent-run\/test /,
+  ],
+  make: [{ Makefile: 'check: all\n\t./run' }, 'tests in .: make check'],
   npm: [{ 'package.json': `\ufeff${manifest()}`, 'package-lock.json': '' }, 'tests in .: npm ci; npm test'],
   'npm with no lockfile': [{ 'package.json': manifest() }, 'tests in .: npm install --no-package-lock; npm test'],
   'yarn 1': [{ 'package.json': manifest(), 'yarn.lock': '' }, 'tests in .: yarn install --frozen-lockfile; yarn test'],
@@ -73,7 +135,7 @@ const PROJECTS = {
   ],
   uv: [
     { 'pyproject.toml': '[project]', 'uv.lock': '', 'test_a.py': '' },
-    'tests in .: uv sync --frozen; uv run --no-sync pytest',
+    'tests in .: uv sync --frozen; uv run --no-sync python -m pytest',
   ],
   'Go beside Node': [
     { 'go.mod': '', 'a/a_test.go': '', 'tools/go.mod': '', 'package.json': manifest({ devDependencies: undefined }) },
@@ -90,10 +152,13 @@ const PROJECTS = {
     },
     'a in a: cargo fetch; cargo test --offline --no-fail-fast',
   ],
-  Maven: [{ 'pom.xml': '', 'core/pom.xml': '', mvnw: '' }, /^tests in \.: \.\/mvnw .*; \.\/mvnw -B --offline test$/],
+  Maven: [
+    { 'pom.xml': '', 'core/pom.xml': '', mvnw: '', ...JAVA_TEST },
+    /^tests in \.: \.\/mvnw .*; \.\/mvnw -B --offline test$/,
+  ],
   Gradle: [
-    { 'settings.gradle.kts': '', 'app/build.gradle.kts': '' },
-    /^tests in \.: gradle .*--offline cleanTest test$/,
+    { 'settings.gradle.kts': '', 'app/build.gradle.kts': '', ...JAVA_TEST },
+    /^tests in \.: gradle .*--offline test$/,
   ],
 };
 
@@ -138,6 +203,51 @@ test("init's workflows pass the keys of the task file's models, and no other", a
       'openai-api-key: ${{ secrets.OPENAI_API_KEY }}',
     ]);
   }
+});
+
+test("init's workflows get the versions, packages and submodules that CI tests with", async () => {
+  const dir = write(folder(), {
+    ...BOTH_BUILDS,
+    'test_a.py': '',
+    '.gitmodules': '',
+    '.github/workflows/ci.yml': `jobs:
+      test:
+        strategy: { matrix: { python: [2.9, 2.10], include: [{ java: 7 }, { java: 99-ea }] } }
+        steps:
+          - with: { submodules: true, python-version: "\${{ matrix.python }}", java-version: "\${{ matrix.java }}" }
+          - run: sudo apt-get -q install -y gettext
+          - { run: pytest, env: { TZ: UTC, KEY: "\${{ secrets.KEY }}" } }`,
+  });
+  await cli(['init'], { cwd: dir });
+  const [checkout, ...steps] = parse(read(dir, WORKFLOW)).jobs.repair.steps;
+  assert.equal(checkout.with.submodules, 'recursive');
+  assert.deepEqual(
+    steps.slice(0, 3).map((step) => step.run ?? step.with),
+    [
+      'sudo apt-get update && sudo apt-get install -y gettext',
+      { 'python-version': '2.10' },
+      { distribution: 'temurin', 'java-version': '7' },
+    ],
+  );
+  assert.deepEqual(parse(read(dir, 'agent-run.yaml')).tasks[0].env, { TZ: 'UTC' });
+});
+
+test('init --try reports green, red and what cannot run, and asks no model', async (t) => {
+  const model = await geminiStandIn({ turns: [] });
+  t.after(model.close);
+  const env = { GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: model.url };
+  for (const [task, code, said] of [
+    ['test: "true"', 0, /ok +tests \(exit code only\)/],
+    ['checks: [{ run: test -e made, fix: touch made }]', 1, /FAIL +check: test -e made[^]*It is red/],
+    ['test: no-such-program', 3, /no-such-program/],
+  ]) {
+    const cwd = project({ 'agent-run.yaml': task });
+    const done = await cli(['init', '--try'], { cwd, env });
+    assert.equal(done.code, code, done.stdout);
+    assert.match(done.stdout, said);
+    assert.ok(!fs.existsSync(path.join(cwd, 'agent-run-results')));
+  }
+  assert.deepEqual(model.requests, []);
 });
 
 test('init writes nothing when it finds no tests or gets a bad flag', async () => {
@@ -185,7 +295,6 @@ test('each task name has a plain branch name of its own', () => {
   fc.assert(fc.property(name, name, plainAndDistinct), { seed: 1 });
 });
 
-const workflowOf = (...steps) => JSON.stringify({ jobs: { ci: { steps } } });
 const CHECKED = {
   'scripts, and the configuration of a tool that no script runs': [
     {
@@ -224,6 +333,17 @@ const CHECKED = {
     '.venv/bin/ruff check src / .venv/bin/ruff check src --fix',
     '.venv/bin/black --check --diff src / .venv/bin/black src',
     '.venv/bin/mypy .',
+  ],
+  'only the tools that CI runs, where there is one': [
+    {
+      'pyproject.toml': '[tool.ruff]\n[tool.mypy]\n[tool.black]\n',
+      'tox.ini': '[testenv:lint]\ncommands = flake8 src {posargs}',
+      '.pre-commit-config.yaml': 'repos:\n- repo: x\n  hooks:\n  - id: ruff\n  - id: mypy\n',
+      'test_a.py': '',
+      ...ci('pytest'),
+    },
+    '.venv/bin/ruff check --no-fix . / .venv/bin/ruff check . --fix',
+    '.venv/bin/flake8 src --extend-exclude .venv',
   ],
   "a Makefile's recipes": [
     { 'go.mod': '', 'a_test.go': '', Makefile: 'lint:\n\tgo vet ./...\n\t@test -z "$$(gofmt -s -l .)"\n' },

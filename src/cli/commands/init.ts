@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { openProject } from '../../ecosystems/project.ts';
+import { type CiJob, runsTests } from '../../ecosystems/ci.ts';
+import { openProject, type Project } from '../../ecosystems/project.ts';
 import { findSuites } from '../../ecosystems/registry.ts';
 import { actionReference, PLACEHOLDER, taskSchemaUrl } from '../../github/action-reference.ts';
 import { DEFAULT_SCHEDULE, parseSchedule } from '../../github/schedule.ts';
@@ -14,6 +15,7 @@ import { parseModelId } from '../../task/model-id.ts';
 import { INIT_FILE } from '../../task/task-files.ts';
 import type { Task } from '../../task/task.ts';
 import { flakyTaskFile, taskFile } from '../init/task-file.ts';
+import { tryTasks } from '../init/try-tasks.ts';
 
 /** The first of each is the one that is written; the others are spellings that a user's own file may have. */
 const TASK_FILES = [INIT_FILE, 'agent-run.yml', 'agent-run.json'];
@@ -21,7 +23,12 @@ const FLAKY_TASK_FILE = 'agent-run-flaky.yaml';
 const workflowFiles = (name: string): string[] =>
   ['yml', 'yaml'].map((ending) => `.github/workflows/${name}.${ending}`);
 
-export async function init(flags: { schedule?: string; action?: string; flaky?: boolean }): Promise<number> {
+export async function init(flags: {
+  schedule?: string;
+  action?: string;
+  flaky?: boolean;
+  try?: boolean;
+}): Promise<number> {
   const schedule = parseSchedule(flags.schedule ?? DEFAULT_SCHEDULE);
   const action = actionReference(flags.action);
   const project = await openProject(process.cwd());
@@ -47,7 +54,7 @@ export async function init(flags: { schedule?: string; action?: string; flaky?: 
 
   if (suites.length === 0 && !existing(TASK_FILES)) {
     throw new UsageError(
-      `Found no tests for npm, pnpm, yarn, pytest, Go, Cargo, Maven or Gradle in ${project.root}.\n` +
+      `Found no tests for npm, pnpm, yarn, Python, Go, Cargo, Maven, Gradle, CMake or make in ${project.root}.\n` +
         `Write ${TASK_FILES[0]} there with the line "test: <your command>", then run init again for the workflow.`,
     );
   }
@@ -65,7 +72,8 @@ export async function init(flags: { schedule?: string; action?: string; flaky?: 
   }
   const loaded = await loadTasks([tasks], { cwd: project.root, env: process.env, flags: {} });
   const keys = keysOf(loaded);
-  const workflow = { action, taskFile: tasks, keys, steps: suites.flatMap((suite) => suite.steps) };
+  const steps = suites.flatMap((suite) => suite.steps);
+  const workflow = { action, taskFile: tasks, keys, steps, submodules: needsSubmodules(project) };
   const written = [
     create(workflowFiles('agent-run'), nightlyWorkflow(workflow, schedule)),
     create(workflowFiles('agent-run-pull-request'), pullRequestWorkflow(workflow)),
@@ -76,16 +84,30 @@ export async function init(flags: { schedule?: string; action?: string; flaky?: 
     create([FLAKY_TASK_FILE], flakyTaskFile(suites, taskSchemaUrl(action), model));
     written.push(create(workflowFiles('agent-run-flaky'), weeklyWorkflow(workflow, FLAKY_TASK_FILE)));
   }
-  if (!written.includes(true)) return 0;
+  const code = flags.try ? await tryTasks(loaded) : 0;
+  if (!written.includes(true)) return code;
 
-  console.log(
-    `\nNext:\n${nextSteps(shown(tasks), workflow)
-      .map((step, index) => `  ${index + 1}. ${step}`)
-      .join('\n')}`,
-  );
+  const next = [
+    ...(workflow.submodules
+      ? ['Check out the submodules, if you have not: git submodule update --init --recursive']
+      : []),
+    flags.try ? 'Read the task file.' : 'Read the task file, and try it with no key: agent-run init --try',
+    `Repair with ${keys.join(' and ')} set: agent-run ${shown(tasks)}`,
+    ...stepsOnGitHub(workflow),
+  ];
+  console.log(`\nNext:\n${next.map((step, index) => `  ${index + 1}. ${step}`).join('\n')}`);
   if (!existing([FLAKY_TASK_FILE]))
     console.log('\nTo look for flaky tests once a week as well: agent-run init --flaky');
-  return 0;
+  return code;
+}
+
+/** A workflow that tests without them shows that they are not needed, and they may be private. */
+function needsSubmodules(project: Project): boolean {
+  const checksOut = (job: CiJob): boolean =>
+    job.inputs('submodules').some((value) => /true|recursive/.test(value)) ||
+    job.calls.some(({ text }) => text.includes('submodule'));
+  const testing = project.ci.filter(runsTests);
+  return project.has('.', '.gitmodules') && (testing.length === 0 || testing.some(checksOut));
 }
 
 /** The variables that hold the keys of the tasks' models. */
@@ -94,10 +116,9 @@ function keysOf(tasks: Task[]): string[] {
   return [...new Set(models.map((id) => SERVICES[parseModelId(id).provider].keys[0]))];
 }
 
-function nextSteps(tasks: string, { action, keys }: Workflow): string[] {
+function stepsOnGitHub({ action, keys }: Workflow): string[] {
   const unknownHome = `The workflows will not run yet: this build of agent-run does not know which GitHub repository holds it.\n     Replace ${PLACEHOLDER}, in every job, with that repository and a tag or commit.`;
   return [
-    `Read the task file, and try it with ${keys.join(' and ')} set: agent-run ${tasks}`,
     ...(action === PLACEHOLDER ? [unknownHome] : []),
     ...keys.map(
       (key) =>

@@ -2,6 +2,7 @@ import type { Ecosystem } from '../ecosystem.ts';
 import { file } from '../paths.ts';
 import shim from './ctest.sh' with { type: 'text' };
 import { ctest } from './ctest.ts';
+import { detect } from './detect.ts';
 import { imports } from './imports.ts';
 
 export const cpp: Ecosystem = {
@@ -24,5 +25,6 @@ export const cpp: Ecosystem = {
         /^(?<file>.+\.[ch](?:c|h|pp|xx)?):(?<line>\d+):(?<column>\d+): (?:fatal )?error: (?<message>.+?)(?: \[(?<rule>[\w=,+.-]+)\])?$/,
     },
   ],
+  detect,
   imports,
 };

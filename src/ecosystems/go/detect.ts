@@ -1,13 +1,31 @@
-import path from 'node:path';
+import { callsAt } from '../ci.ts';
 import { owners, type Project, type Suite } from '../project.ts';
+import { pin, type Toolchain } from '../toolchain.ts';
+
+const GO: Toolchain = {
+  input: 'go-version',
+  files: ['.go-version'],
+  command: ['go', 'version'],
+  version: /\d+\.\d+/,
+  otherwise: 'stable',
+};
 
 export function detect(project: Project): Suite[] {
   const modules = owners(project, project.foldersWith('go.mod'), /_test\.go$/);
-  return modules.map((workdir) => ({
+  return modules.map((workdir) => suiteOf(project, workdir));
+}
+
+function suiteOf(project: Project, workdir: string): Suite {
+  const calls = callsAt(project.ci, workdir, /^go test\b/);
+  const tagsOf = (text: string): string => / --?tags[ =][\w,]+(?= |$)/.exec(text)?.[0] ?? '';
+  // Tests that CI runs apart, under a tag, mostly need a server.
+  const inCi = calls.find(({ text }) => !tagsOf(text)) ?? calls[0];
+  return {
     kind: 'go',
     workdir,
     setup: ['go mod download'],
-    test: 'go test ./...',
+    test: `go test${tagsOf(inCi?.text ?? '')} ./...`,
+    inCi,
     provide(program) {
       if (program !== 'golangci-lint') return { prefix: '' };
       // Each major version reads only its own configuration.
@@ -15,11 +33,9 @@ export function detect(project: Project): Suite[] {
       const major = !settings || /^version:/m.test(settings) ? '/v2' : '';
       return {
         prefix: '',
-        step: { run: `go install github.com/golangci/golangci-lint${major}/cmd/${program}@latest` },
+        step: { run: `GOTOOLCHAIN=auto go install github.com/golangci/golangci-lint${major}/cmd/${program}@latest` },
       };
     },
-    steps: [
-      { uses: 'actions/setup-go@v6', with: { 'go-version-file': path.join(modules[0]!, 'go.mod'), cache: false } },
-    ],
-  }));
+    steps: [{ uses: 'actions/setup-go@v6', with: { ...pin(project, workdir, GO), cache: false } }],
+  };
 }

@@ -1,30 +1,55 @@
-import { foldersAbove } from '../paths.ts';
-import { type Project, type Suite } from '../project.ts';
+import { callsAt, type CiCall } from '../ci.ts';
+import { outermost, owners, type Project, type Suite } from '../project.ts';
+import { pin, type Toolchain } from '../toolchain.ts';
 
-export const detect = (project: Project): Suite[] => [...mavenSuites(project), ...gradleSuites(project)];
+const JAVA: Toolchain = {
+  input: 'java-version',
+  files: ['.java-version'],
+  command: ['java', '-version'],
+  // Java 8 is also called 1.8.
+  version: /(?<=(?:^|version ")(?:1\.)?)(?!1\.)\d+/,
+  otherwise: '17',
+};
 
-function mavenSuites(project: Project): Suite[] {
-  return outermost(project.foldersWith('pom.xml')).map((workdir) => {
-    const mvn = project.has(workdir, 'mvnw') ? './mvnw' : 'mvn';
+const MAVEN = {
+  kind: 'maven',
+  manifests: ['pom.xml'],
+  program: 'mvn',
+  commands: (mvn: string) => ({
     // Surefire downloads its test provider only when it first runs tests.
-    const setup = [
+    setup: [
       `${mvn} -B -q --fail-never dependency:go-offline`,
       `${mvn} -B -q --fail-never -Dmaven.test.failure.ignore test`,
-    ];
-    return { kind: 'maven', workdir, setup, test: `${mvn} -B --offline test`, steps: [] };
-  });
-}
+    ],
+    test: `${mvn} -B --offline test`,
+  }),
+};
+const GRADLE = {
+  kind: 'gradle',
+  manifests: ['settings', 'build'].flatMap((name) => [`${name}.gradle`, `${name}.gradle.kts`]),
+  program: 'gradle',
+  commands: (gradle: string) => ({
+    setup: [`${gradle} --no-daemon --continue test || true`],
+    test: `${gradle} --offline test`,
+  }),
+};
 
-function gradleSuites(project: Project): Suite[] {
-  const manifests = ['settings', 'build'].flatMap((name) => [`${name}.gradle`, `${name}.gradle.kts`]);
-  return outermost(project.foldersWith(...manifests)).map((workdir) => {
-    const gradle = project.has(workdir, 'gradlew') ? './gradlew' : 'gradle';
-    const setup = [`${gradle} --no-daemon --continue test || true`];
-    return { kind: 'gradle', workdir, setup, test: `${gradle} --no-daemon --offline cleanTest test`, steps: [] };
-  });
-}
+/** The modules of a build are one suite. Code that both tools build gets the one that CI uses, or else Maven. */
+export function detect(project: Project): Suite[] {
+  const callOf = ({ program }: typeof MAVEN, folder: string): CiCall | undefined =>
+    callsAt(project.ci, folder, new RegExp(`^(\\./)?${program}w?\\b`))[0];
+  const toolAt = (folder: string): typeof MAVEN =>
+    project.has(folder, 'pom.xml') && (callOf(MAVEN, folder) || !callOf(GRADLE, folder)) ? MAVEN : GRADLE;
 
-/** The modules of a Maven or Gradle build are built together, so they are one suite. */
-function outermost(folders: string[]): string[] {
-  return folders.filter((folder) => !foldersAbove(folder).some((above) => folders.includes(above)));
+  return [MAVEN, GRADLE].flatMap((tool) =>
+    owners(project, outermost(project.foldersWith(...tool.manifests)), /(test|spec).*\.(java|kt|groovy|scala)$/i)
+      .filter((workdir) => toolAt(workdir) === tool)
+      .map((workdir) => ({
+        kind: tool.kind,
+        workdir,
+        ...tool.commands(project.has(workdir, `${tool.program}w`) ? `./${tool.program}w` : tool.program),
+        inCi: callOf(tool, workdir),
+        steps: [{ uses: 'actions/setup-java@v5', with: { distribution: 'temurin', ...pin(project, workdir, JAVA) } }],
+      })),
+  );
 }

@@ -2,9 +2,12 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import { parse as parseYaml } from 'yaml';
 import * as z from 'zod';
+import { quote } from '../../sandbox/quote.ts';
 import { messageOf, UsageError } from '../../task/errors.ts';
+import { type CiCall, callsAt, callsBefore } from '../ci.ts';
 import { foldersAbove } from '../paths.ts';
 import { type Project, type Step, type Suite } from '../project.ts';
+import { pin, type Toolchain } from '../toolchain.ts';
 
 const patterns = z.array(z.string());
 const packageList = z.object({ packages: patterns }).transform(({ packages }) => packages);
@@ -20,17 +23,30 @@ type Manifest = z.infer<typeof manifestSchema>;
 const RUNS_THE_MEMBERS = /(^|\s)(--workspaces?|-ws?|workspaces?|-r|--recursive|--filter|turbo|lerna|nx)([\s=]|$)/;
 const PACKAGES: Record<string, string> = { tsc: 'typescript', biome: '@biomejs/biome' };
 const STARTERS: Record<string, string> = { npm: 'npx ', pnpm: 'pnpm exec ', yarn: 'yarn ' };
+/** The name of the script that a call runs. Calls come without `pnpm` and `yarn`. */
+const SCRIPT = /^(?:npm )?(?:(?:-r|--recursive|run(?:-script)?) )*([\w:-]+)/;
+
+const NODE: Toolchain = {
+  input: 'node-version',
+  files: ['.nvmrc', '.node-version'],
+  command: ['node', '--version'],
+  version: /\d+/,
+  otherwise: 'lts/*',
+};
 
 /** One suite for each package with a test script, and for each root, which may have checks. A workspace's members are installed from its root. */
 export function detect(project: Project): Suite[] {
   const packages = new Map(project.foldersWith('package.json').map((dir) => [dir, readPackage(project, dir)]));
   const rootOf = (folder: string): string =>
     foldersAbove(folder).find((above) => packages.get(above)?.hasMember(path.relative(above, folder))) ?? folder;
-  const all = [...packages].map(([workdir, { manifest }]) => ({
-    workdir,
-    root: rootOf(workdir),
-    script: manifest.scripts.test ?? '',
-  }));
+  const all = [...packages].map(([workdir, { manifest }]) => {
+    const root = rootOf(workdir);
+    const calls = [workdir, root].flatMap((folder) => callsAt(project.ci, folder, SCRIPT));
+    const names = ['test', ...calls.map(scriptOf).filter((name) => name.startsWith('test')), 'test:unit'];
+    const name = names.find((each) => manifest.scripts[each]) ?? 'test';
+    const inCi = calls.find((call) => scriptOf(call) === name);
+    return { workdir, root, name, inCi, script: manifest.scripts[name] ?? '' };
+  });
   const tested = all.filter(({ script }) => script.trim() && !script.includes('no test specified'));
   const hasTestedMembers = (folder: string): boolean =>
     tested.some(({ workdir, root }) => root === folder && workdir !== folder);
@@ -40,16 +56,24 @@ export function detect(project: Project): Suite[] {
   return all
     .filter((each) => own.includes(each) || each.workdir === each.root)
     .map((each) => {
-      const { workdir, root, script } = each;
+      const { workdir, root, name, inCi, script } = each;
       const { manifest } = packages.get(root)!;
       const { tool, install, steps } = packageManager(project, root, manifest);
       const needsNothing =
         workdir === root && !manifest.dependencies && !manifest.devDependencies && !manifest.workspaces.length;
+      const inRoot = (command: string): string =>
+        workdir === root ? command : `cd ${quote(path.relative(workdir, root))} && ${command}`;
+      // Tests that CI builds for may import what is built, and must not get it from before a patch.
+      const build = callsBefore(inCi).find((call) => scriptOf(call) === 'build');
+      const isOwnBuild = build && path.relative(build.folder, workdir) === '';
+      const builds = build && packages.get(isOwnBuild ? workdir : root)!.manifest.scripts.build;
+      const first = !builds ? '' : isOwnBuild ? `${tool} run build && ` : `(${inRoot(`${tool} run build`)}) && `;
       return {
         kind: 'node',
         workdir,
-        setup: needsNothing ? [] : [workdir === root ? install : `cd ${path.relative(workdir, root)} && ${install}`],
-        test: own.includes(each) ? `${tool} test` : '',
+        setup: needsNothing ? [] : [inRoot(install)],
+        test: own.includes(each) ? `${first}${tool} ${name === 'test' ? name : `run ${name}`}` : '',
+        inCi,
         scripts: Object.entries(packages.get(workdir)!.manifest.scripts).map(([name, text]) => {
           return { name, text, run: `${tool} run ${name}` };
         }),
@@ -59,7 +83,10 @@ export function detect(project: Project): Suite[] {
         },
         // Without CI, it watches for changes for ever.
         env: script.includes('react-scripts') ? { CI: 'true' } : undefined,
-        steps: [setUpNode(project, root), ...steps],
+        steps: [
+          { uses: 'actions/setup-node@v7', with: { ...pin(project, root, NODE), 'package-manager-cache': false } },
+          ...steps,
+        ],
       };
     });
 }
@@ -111,12 +138,4 @@ function packageManager(
   return { tool, install: locked ? 'npm ci' : 'npm install --no-package-lock', steps: [] };
 }
 
-function setUpNode(project: Project, root: string): Step {
-  const places = [root, '.'].flatMap((folder) => ['.nvmrc', '.node-version'].map((name) => path.join(folder, name)));
-  const file = places.find((place) => project.has('.', place));
-  // With nothing pinned, the tests most likely pass on the Node that their author uses.
-  const version: Step['with'] = file
-    ? { 'node-version-file': file }
-    : { 'node-version': `${process.versions.node.split('.')[0]}.x` };
-  return { uses: 'actions/setup-node@v7', with: { ...version, 'package-manager-cache': false } };
-}
+const scriptOf = ({ text }: CiCall): string => SCRIPT.exec(text)?.[1] ?? '';

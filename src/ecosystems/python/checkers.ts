@@ -56,7 +56,7 @@ export const checkTools: CheckTool[] = [
     configured: having(/^\[tool\.ruff\.format\]/m, undefined, 'ruff format --check .'),
   },
   { call: /^black\b.* --check\b/, fix: writing, configured: having(/^\[tool\.black\]/m, undefined, 'black --check .') },
-  { call: /^flake8\b/, configured: having(/^\[flake8\]/m, /^\.flake8$/, 'flake8 --extend-exclude .venv') },
+  { call: /^flake8\b/, configured: having(/^\[flake8\]/m, /^\.flake8$/, 'flake8') },
   {
     call: /^mypy\b/,
     configured(project, folder) {
