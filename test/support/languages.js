@@ -6,6 +6,7 @@ import path from 'node:path';
 
 /** What .ci/setup/test-runners.sh installs. */
 export const TOOLS = '/usr/local/test-runners';
+export const WITH_TOOLS = { ...process.env, PATH: `${process.env.PATH}:${TOOLS}/bin:${TOOLS}/python/bin` };
 const DOWNLOADS = path.join(os.tmpdir(), 'agent-run-test-downloads');
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'agent-run-languages-')));
 process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
@@ -78,6 +79,18 @@ export const RUNNERS = {
     'tap@21',
     "const { test } = require('tap');",
     tapping,
+  ),
+  ava: javascript(
+    'ava',
+    'ava@6',
+    "const test = require('ava');",
+    (name, actual, expected) => `test('${name}', (t) => t.is(${actual}, ${expected}));`,
+  ),
+  playwright: javascript(
+    'playwright test',
+    '@playwright/test@1',
+    "const { test, expect } = require('@playwright/test');",
+    expecting,
   ),
   pytest: python(
     'python3 -m pytest',
@@ -199,6 +212,8 @@ class SumTest {
   },
 };
 
+RUNNERS.nextest = { ...RUNNERS.cargo, test: 'cargo nextest run --offline' };
+
 const { 'pom.xml': _pom, ...JAVA } = RUNNERS.maven.files;
 RUNNERS.gradle = {
   ...RUNNERS.maven,
@@ -227,7 +242,7 @@ function writeAll(dir, files) {
 
 /** Runs a download once on this machine, in a folder that appears only when it is whole. */
 function downloaded(name, files, command, ...args) {
-  const dir = path.join(DOWNLOADS, name);
+  const dir = path.join(DOWNLOADS, name.replace('/', '-'));
   if (fs.existsSync(dir)) return dir;
   fs.mkdirSync(DOWNLOADS, { recursive: true });
   const draft = fs.mkdtempSync(`${dir}-`);

@@ -45,7 +45,9 @@ export const node: Ecosystem = {
     toolchain: [/: bad option: --/],
     dependency: [/^npm (error|ERR!) (code (ENOTFOUND|EAI_AGAIN|ENOTCACHED|ECONNREFUSED)|npx canceled)/],
     command: [/^npm (error|ERR!) (Missing script|enoent Could not read package\.json)|^Error: no test specified/],
-    empty: [/^(Error: )?No test(s| files) found|^Could not find '|^No valid test files found/],
+    empty: [
+      /^(Error: )?No test(s| files) found|^Could not find '|^No valid test files found|Couldn.t find any files to test/,
+    ],
   },
   noise: { frame: [/^\s*at (.* \(|async )?(node:|<anonymous>|index \d)/, /^\s*(at|❯) .*node_modules\//] },
   unsteady: [

@@ -1,11 +1,13 @@
 import type { Probe, Runner } from '../ecosystem.ts';
 import { byFile } from '../formats/records.ts';
 import { readMochaJson } from './mocha-json.ts';
+import ava from './probe/ava.cjs' with { type: 'text' };
 import jest from './probe/jest.cjs' with { type: 'text' };
 import mocha from './probe/mocha.cjs' with { type: 'text' };
 import nodeTest from './probe/node-test.cjs' with { type: 'text' };
 import node from './probe/node.sh' with { type: 'text' };
 import order from './probe/order.cjs' with { type: 'text' };
+import playwright from './probe/playwright.cjs' with { type: 'text' };
 import pnpm from './probe/pnpm.sh' with { type: 'text' };
 import entry from './probe/probe.cjs' with { type: 'text' };
 import shared from './probe/shared.cjs' with { type: 'text' };
@@ -18,7 +20,8 @@ const REPORTER = "globalThis[Symbol.for('agent-run.reporter')]";
 
 export const runners: Runner[] = [
   ...['node:test', 'vitest'].map((name) => ({ ...byFile(name), processDepth: 2, printsTap: [13] })),
-  { ...byFile('tape'), printsTap: [13] },
+  ...['tape', 'ava'].map((name) => ({ ...byFile(name), printsTap: [13] })),
+  byFile('playwright'),
   { ...byFile('mocha'), processDepth: 1, printsTap: [13], results: { extension: '.json', read: readMochaJson } },
   { ...byFile('jest'), processDepth: 2 },
   { name: 'tap', printsTap: [14], cannotExcuse: true },
@@ -35,6 +38,8 @@ export const probe: Probe = {
     'mocha.cjs': mocha,
     'jest.cjs': jest,
     'vitest.cjs': vitest,
+    'ava.cjs': ava,
+    'playwright.cjs': playwright,
     'turbo.cjs': turbo,
     'reporter.cjs': `module.exports = ${REPORTER};`,
     'reporter.mjs': `export default ${REPORTER};`,

@@ -1,5 +1,5 @@
 import { bracedItems } from '../braced-items.ts';
-import type { Ecosystem } from '../ecosystem.ts';
+import type { Ecosystem, Runner } from '../ecosystem.ts';
 import { file, folder } from '../paths.ts';
 import shim from './cargo.sh' with { type: 'text' };
 import { cargoReader } from './cargo.ts';
@@ -7,9 +7,13 @@ import { checkers, checkTools } from './checkers.ts';
 import { crates } from './crates.ts';
 import { detect } from './detect.ts';
 import { imports } from './imports.ts';
+import nextestShim from './nextest.sh' with { type: 'text' };
+import { nextestReader } from './nextest.ts';
 
 const TEST = /#!?\[\s*(?:[\w:]*test\b|cfg\s*\(\s*(?:(?:all|any)\s*\([^\]]*?)?(?<!not\s*\(\s*)\btest\b)/g;
 const PROSE = /\/\/.*|\/\*[^]*?\*\/|\bb?r(#*)"[^]*?"\1|"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\.[^']{0,8})'/g;
+
+const selector: Runner['selector'] = ({ path }) => path[2]?.match(/^[\w:]+$/)?.[0];
 
 export const rust: Ecosystem = {
   name: 'rust',
@@ -28,6 +32,7 @@ export const rust: Ecosystem = {
     ],
     dependency: [/^error: (failed to (get|download|load source)|no matching package)/],
     command: [/^error: could not find `Cargo\.toml`/],
+    empty: [/^error: no tests to run/],
   },
   noise: {
     frame: [
@@ -49,10 +54,11 @@ export const rust: Ecosystem = {
   gateways: [file(/(mod|lib)\.rs/)],
   testsBesideCode: true,
   runners: [
-    { name: 'cargo', selector: ({ path }) => path[2]?.match(/^[\w:]+$/)?.[0], processDepth: 2, reader: cargoReader },
+    { name: 'cargo', selector, processDepth: 2, reader: cargoReader },
+    { name: 'nextest', selector, reader: nextestReader },
   ],
   probe: {
-    shims: { cargo: shim },
+    shims: { cargo: shim, 'cargo-nextest': nextestShim },
     // Stable Rust cannot shuffle. Its tests run side by side, so the other order on offer is one after another.
     seeded: (seed): Record<string, string> => (seed % 4 === 0 ? { RUST_TEST_THREADS: '1' } : {}),
   },

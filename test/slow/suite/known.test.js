@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import test from 'node:test';
 import { failureText } from '../../../src/suite/failure-text.ts';
 import { failing, isRed } from '../../../src/suite/suite-run.ts';
-import { languageProject, RUNNERS } from '../../support/languages.js';
+import { languageProject, RUNNERS, WITH_TOOLS } from '../../support/languages.js';
 import { suiteOf } from '../../support/suite.js';
 
 const NODE_24 = { ...process.env, PATH: `/usr/local/node24/bin:${process.env.PATH}` };
@@ -13,11 +13,12 @@ for (const [runner, env] of [...Object.keys(RUNNERS).map((name) => [name]), ['no
   test(`${runner}${env ? ' on Node 24' : ''}: the command goes on after a known failure, and its exit code counts`, async (t) => {
     const project = languageProject(runner);
     const command = `${project.test} && exit 7`;
-    const { run } = await suiteOf(t, project, { test: command, known: ['*adds*', 'TestAdds'] }, env);
+    const { run } = await suiteOf(t, project, { test: command, known: ['*adds*', 'TestAdds'] }, env ?? WITH_TOOLS);
     const done = await run();
     assert.deepEqual([done.exitCode, names(failing(done))], [7, ''], done.output);
     assert.match(names(done.known.filter(({ status }) => status === 'failed')), /adds/i);
-    assert.doesNotMatch(failureText(done, 4000), /adds/i);
+    // Playwright also names a folder after the test.
+    assert.doesNotMatch(failureText(done, 4000), /(?<!-)adds/i);
   });
 }
 

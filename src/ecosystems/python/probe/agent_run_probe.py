@@ -38,7 +38,7 @@ def place_of(path):
 def record(**fields):
     if fields.get('message'):
         fields['message'] = fields['message'][-50000:]
-    write(log, (dumps(dict(fields, pid=pid)) + '\n').encode())
+    write(log, (dumps({'pid': pid, **fields}) + '\n').encode())
 
 
 def begin(name):

@@ -60,6 +60,7 @@ class PytestWatcher:
     pytest_collection_modifyitems.pytest_impl = {'tryfirst': True}
 
     def pytest_runtest_logstart(self, nodeid):
+        self.reports.pop(nodeid, None)
         record(running=nodeid, **self.about(nodeid))
 
     def pytest_runtest_logreport(self, report):
@@ -68,6 +69,9 @@ class PytestWatcher:
         if report.when != 'teardown' and report.when != '???':
             return
         del self.reports[report.nodeid]
+        # A plugin that will try the test again gives this attempt an outcome of its own, such as "rerun".
+        if not all(each.passed or each.failed or each.skipped for each in reports):
+            return
         failures = [each.longreprtext for each in reports if each.failed]
         passed = any(each.passed and each.when == 'call' for each in reports) and not any(
             each.skipped for each in reports

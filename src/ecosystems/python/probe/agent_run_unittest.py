@@ -3,6 +3,7 @@ import os
 import re
 import sys
 
+from agent_run_django import watch_workers
 from agent_run_probe import EXCUSES, SEED, begin, focus, is_left_out, is_picked, place_of, record
 
 
@@ -47,6 +48,8 @@ class UnittestWatcher:
         }
         for name, listener in listeners.items():
             setattr(result, name, self.before(listener, getattr(result, name)))
+        if hasattr(sys.modules.get('django.test.runner'), 'RemoteTestResult'):
+            watch_workers(sys.modules['django.test.runner'].RemoteTestResult, self.about)
         if focus or SEED:
             suite = sys.modules['unittest.suite'].TestSuite
             suite.run = self.before(self.arrange, suite.run)
@@ -91,7 +94,11 @@ class UnittestWatcher:
     def fail(self, test, error, heading=''):
         self.failures.append(heading + self.result._exc_info_to_string(error, test))
         if self.test is None:
-            record(status='failed', message=self.failures.pop(), **self.about(test))
+            about = self.about(test)
+            # Django's --parallel passes a class's failure off as that of its last test.
+            if not about['kind']:
+                about.update(kind='made-up', path=about['path'][:-1], name='.'.join(about['path'][:-1]))
+            record(status='failed', message=self.failures.pop(), **about)
 
     def stop(self, test):
         about = self.about(test)
@@ -102,6 +109,7 @@ class UnittestWatcher:
         elif self.status and self.test is not None:
             record(**dict(about, status=self.status, kind=None))
         self.test = None
+        record(running='')
 
     def end(self):
         UnittestWatcher.active = False

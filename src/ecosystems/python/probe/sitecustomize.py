@@ -2,11 +2,13 @@
 import os
 import sys
 
+LISTENERS = {'_pytest.config': 'pytest', 'unittest.case': 'unittest', 'tox': 'tox', 'nox': 'tox'}
+
 
 class RunnerWatcher:
     def find_spec(self, name, path=None, target=None):
-        if name in ('_pytest.config', 'unittest.case') and os.environ.get('AGENT_RUN_WATCH') == 'runners':
-            __import__('agent_run_pytest' if name == '_pytest.config' else 'agent_run_unittest').watch()
+        if name in LISTENERS and os.environ.get('AGENT_RUN_WATCH') == 'runners':
+            __import__('agent_run_' + LISTENERS[name]).watch()
 
     def find_module(self, name, path=None):
         return None
