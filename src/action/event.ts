@@ -3,21 +3,11 @@ import * as z from 'zod';
 import type { Environment } from '../task/task.ts';
 
 const side = z.object({ ref: z.string(), repo: z.object({ full_name: z.string() }).nullish() }).partial();
-const eventSchema = z.object({
-  pull_request: z
-    .object({
-      number: z.number(),
-      state: z.string(),
-      title: z.string(),
-      body: z.string().nullable(),
-      head: side,
-      base: side,
-    })
-    .partial()
-    .nullish(),
-});
+const text = z.string().nullable();
+const pullSchema = z.object({ number: z.number(), state: z.string(), title: text, body: text, head: side, base: side });
+const eventSchema = z.object({ pull_request: pullSchema.partial().nullish() });
 
-export interface EventPullRequest {
+interface EventPullRequest {
   number: number | undefined;
   /** The name of the branch that it goes into. */
   base: string | undefined;
@@ -27,10 +17,8 @@ export interface EventPullRequest {
 }
 
 /** The open pull request that started the workflow, if one did. */
-export function pullRequestOfEvent({
-  GITHUB_EVENT_PATH,
-  GITHUB_REPOSITORY,
-}: Environment): EventPullRequest | undefined {
+export function pullRequestOfEvent(env: Environment): EventPullRequest | undefined {
+  const { GITHUB_EVENT_PATH, GITHUB_REPOSITORY } = env;
   const pull = GITHUB_EVENT_PATH && eventSchema.parse(JSON.parse(readFileSync(GITHUB_EVENT_PATH, 'utf8'))).pull_request;
   if (!pull || pull.state === 'closed') return undefined;
   const { number, title, body, head, base } = pull;

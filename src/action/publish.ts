@@ -31,11 +31,8 @@ export async function publish(env: Environment): Promise<number> {
     pullRequest ? outcome === 'pushed' : HOLDS_THE_FIX.includes(outcome),
   );
   core.setOutput('pull-requests', [...new Set(holding.map(({ url }) => url))]);
-  if (publications.length > 0) {
-    addToJobSummary(
-      fitted(['## agent-run: pull requests', ...publications.map(line)], MAX_SUMMARY_BYTES, '_The log has the rest._'),
-    );
-  }
+  const blocks = ['## agent-run: pull requests', ...publications.map(line)];
+  if (publications.length > 0) addToJobSummary(fitted(blocks, MAX_SUMMARY_BYTES, '_The log has the rest._'));
   for (const { task, outcome, reason } of publications.filter(isFailure)) {
     core.error(inert(reason), { title: inert(`${task}: ${outcome}`) });
   }

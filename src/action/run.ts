@@ -37,15 +37,8 @@ export async function run(env: Environment, token: string | undefined): Promise<
   const loaded = await loadTasks(flags.tasks, loadOptionsOf(flags, env));
   const tasks = await withHistory(loaded, { env, token, history: flags.history });
   const log = createTaskLog();
-  const roots = new Map<string, string>();
-  const { summary, exitCode, out } = await runTasks(tasks, flags, {
-    env,
-    onEvent(task, event) {
-      if (event.type === 'start' && typeof event.task.root === 'string') roots.set(task, event.task.root);
-      log.event(task, event);
-    },
-  }).finally(log.close);
-  handOver(summary, out, roots);
+  const { summary, exitCode, out } = await runTasks(tasks, flags, { env, onEvent: log.event }).finally(log.close);
+  handOver(summary, out, new Map(tasks.map(({ name, root }) => [name, root])));
   if (summary.run.notApplied) core.error(inert(summary.run.notApplied), { title: 'Nothing was applied' });
   return exitCode;
 }

@@ -146,11 +146,9 @@ export class Installer {
   #checkSources(sandbox: Sandbox, project: Project, lockfile: Revision): Promise<void> {
     const { manager, root } = project;
     const options = { cwd: root, signal: this.signal, timeout: this.task.limits.command };
-    return checkSources(
-      project,
-      lockfile,
-      async () => (await runCommand(sandbox, manager.registries ?? '', options)).stdout,
-    );
+    const registries = async (): Promise<string> =>
+      (await runCommand(sandbox, manager.registries ?? '', options)).stdout;
+    return checkSources(project, lockfile, registries);
   }
 
   /** The user's files come back afterwards, so that nothing that a manager mends in passing counts for a patch. */

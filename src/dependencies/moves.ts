@@ -1,4 +1,5 @@
 import type { Dependency } from '../ecosystems/package-manager.ts';
+import { groupBy } from '../task/maps.ts';
 import { filesOf, listedIn, type Project } from './projects.ts';
 
 /** A package whose version changed. It is new without `from`, and gone without `to`. */
@@ -38,20 +39,16 @@ export function describeMove({ name, from, to, manifest }: Move): string {
 
 /** A package may be there in several versions, of which those that stayed are left out. */
 function differences(project: Project, lists: Dependency[][]): Move[] {
-  const [old, now] = lists.map((list) => {
-    const versions = new Map<string, Set<string>>();
-    for (const { name, version } of list)
-      versions.set(name, (versions.get(name) ?? new Set<string>()).add(version || 'any version'));
-    return versions;
-  }) as [Map<string, Set<string>>, Map<string, Set<string>>];
-  const only = (these?: Set<string>, others?: Set<string>): string | undefined =>
-    these && ([...these].filter((version) => !others?.has(version)).join(', ') || [...these].join(', '));
-  return [...new Set([...now.keys(), ...old.keys()])]
-    .map((name) => ({
-      project,
-      name,
-      from: only(old.get(name), now.get(name)),
-      to: only(now.get(name), old.get(name)),
-    }))
-    .filter(({ name }) => String([...(old.get(name) ?? [])].sort()) !== String([...(now.get(name) ?? [])].sort()));
+  const [old, now] = lists.map((list) => groupBy(list, ({ name }) => name));
+  const versionsOf = (list: Dependency[] = []): string[] => [
+    ...new Set(list.map(({ version }) => version || 'any version')),
+  ];
+  const only = (these: string[], others: string[]): string | undefined =>
+    these.filter((version) => !others.includes(version)).join(', ') || these.join(', ') || undefined;
+  return [...new Set([...now!.keys(), ...old!.keys()])].flatMap((name) => {
+    const [was, is] = [versionsOf(old!.get(name)), versionsOf(now!.get(name))];
+    return String(was.toSorted()) === String(is.toSorted())
+      ? []
+      : { project, name, from: only(was, is), to: only(is, was) };
+  });
 }

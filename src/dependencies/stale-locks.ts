@@ -29,13 +29,10 @@ export class StaleLocks {
     const project = suspects.find((each) => isNamed(each) || covers(each, this.workdir));
     if (!project) return false;
     const { manager, lockfile } = project;
-    await this.installer
-      .run(sandbox, project, `${manager.name}: lock, for setup alone`, manager.lock!())
-      .catch((error: Error) => {
-        throw new Error(
-          `Setup failed: ${lockfile} is out of step, and its manifest cannot be locked. ${error.message}`,
-        );
-      });
+    const title = `${manager.name}: lock, for setup alone`;
+    await this.installer.run(sandbox, project, title, manager.lock!()).catch((error: Error) => {
+      throw new Error(`Setup failed: ${lockfile} is out of step, and its manifest cannot be locked. ${error.message}`);
+    });
     const complaint = output.slice(output.lastIndexOf('\n', output.search(manager.outOfStep!)) + 1).split('\n', 8);
     const advice = 'Call set_dependency for a package as the manifest declares it, and the project is locked again.';
     this.#complaints.set(

@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import { taskMarkdown } from '../report/markdown.ts';
 import { ownName } from '../report/merged-names.ts';
 import type { Result } from '../transcript/format.ts';
-import type { AppliedPatch } from './change.ts';
 import type { Text } from './pull-requests.ts';
+import type { AppliedPatch } from './untrusted-patch.ts';
 
 export const BRANCH_PREFIX = 'agent-run/';
 /** GitHub takes 65,536 characters; the rest is for our own lines. */
@@ -17,7 +17,7 @@ const PROPOSAL =
   '> [!IMPORTANT]\n> This is a proposal. Everything passes with it, but it holds a decision that is yours to make: see "To decide" below.';
 
 /** What a later run must know about a pull request. It is a comment at the top of the body, before any untrusted text. */
-export interface Mark {
+interface Mark {
   /** The verdict, or `withdrawn` once agent-run has closed the pull request itself. */
   state: string;
   fingerprint: string;
@@ -27,8 +27,8 @@ export interface Mark {
 
 const MARK = /<!-- agent-run ([a-z]+) ([0-9a-f]+) ([0-9a-f]+) -->/;
 
-export function readMark(body: string): Mark | undefined {
-  const [, state, fingerprint, tested] = MARK.exec(body) ?? [];
+export function readMark(body?: string | null): Mark | undefined {
+  const [, state, fingerprint, tested] = MARK.exec(body ?? '') ?? [];
   return state && fingerprint && tested ? { state, fingerprint, tested } : undefined;
 }
 
@@ -73,7 +73,7 @@ export function titleOf(result: Result): string {
   return `Fix ${some}the failing tests (${slugOf(ownName(result))})`;
 }
 
-export function describeWithdrawal(body: string, mark: Mark, why: string): string {
+export function describeWithdrawal(body: string, why: string): string {
   const note = `> [!NOTE]\n> Closed by agent-run: ${why}.`;
-  return body.replace(MARK, `${writeMark({ ...mark, state: 'withdrawn' })}\n\n${note}`);
+  return body.replace(MARK, `${writeMark({ ...readMark(body)!, state: 'withdrawn' })}\n\n${note}`);
 }

@@ -1,6 +1,6 @@
 import { messageOf } from '../task/errors.ts';
 import type { Environment } from '../task/task.ts';
-import type { Destination } from './destination.ts';
+import type { Destination, DestinationFlags } from './destination.ts';
 import type { PullRequest, PullRequests } from './pull-requests.ts';
 import type { Remote } from './remote.ts';
 import type { ScratchGit } from './scratch-git.ts';
@@ -22,10 +22,8 @@ export type PublishOutcome =
   | 'failed';
 
 /** What became of one task's result. */
-export interface Publication {
+export interface Publication extends Omit<PublishStep, 'pull'> {
   task: string;
-  outcome: PublishOutcome;
-  reason: string;
   branch: string;
   number?: number;
   url?: string;
@@ -37,15 +35,22 @@ export interface PublishStep {
   pull?: PullRequest;
 }
 
-/** What the tasks of one `publish` share. */
-export interface Publishing {
+export interface PublishOptions extends DestinationFlags {
   results: string;
-  destination: Destination;
-  pulls: PullRequests;
-  dryRun: boolean;
+  /** Its number, as it was typed. */
+  pullRequest?: string;
+  push?: boolean;
+  dryRun?: boolean;
   env: Environment;
   cwd: string;
   log: (line: string) => void;
+}
+
+/** What the tasks of one `publish` share. */
+export interface Publishing extends Omit<PublishOptions, keyof DestinationFlags> {
+  destination: Destination;
+  pulls: PullRequests;
+  tell: (publication: Publication) => void;
 }
 
 /** The same, once the base branch is fetched. */

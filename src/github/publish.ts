@@ -1,46 +1,29 @@
 import path from 'node:path';
 import { UsageError } from '../task/errors.ts';
-import type { Environment } from '../task/task.ts';
 import type { Result, Summary } from '../transcript/format.ts';
 import { readResults } from '../transcript/read.ts';
 import { createClient } from './client.ts';
-import { findDestination, type Destination, type DestinationFlags } from './destination.ts';
+import { type Destination, findDestination } from './destination.ts';
 import { offerResults } from './offer/offer.ts';
-import { openThread } from './offer/thread.ts';
 import { updateOwnPullRequests } from './own/update.ts';
-import type { Publication } from './publication.ts';
-import { connectPullRequests } from './pull-requests.ts';
+import type { Publishing, PublishOptions } from './publication.ts';
+import { PullRequests } from './pull-requests.ts';
 
-export interface PublishOptions extends DestinationFlags {
-  results: string;
-  /** Its number, as it was typed. */
-  pullRequest?: string;
-  push?: boolean;
-  dryRun?: boolean;
-  env: Environment;
-  cwd: string;
-  log: (line: string) => void;
-}
-
-/** Brings GitHub in line with a folder of results, and yields each task that called for something. */
-export async function* publishResults(options: PublishOptions): AsyncGenerator<Publication> {
-  const { env, cwd, log, dryRun = false } = options;
+/** Brings GitHub in line with a folder of results, and tells of each task that called for something. */
+export async function publishResults(options: PublishOptions, tell: Publishing['tell']): Promise<void> {
+  const { env, cwd, log } = options;
   const number = numberOf(options);
   const results = path.resolve(cwd, options.results);
   const summary = readResults(results);
   const destination = await findDestination(options, env, cwd);
-  const client = createClient(destination, log);
-  const pulls = connectPullRequests(client, destination);
+  const { owner, repo } = destination;
+  const pulls = new PullRequests(createClient(destination, log), { owner, repo });
   const tasks = tasksOf(destination, summary);
   if (tasks.length < summary.tasks.length) log('The tasks of other repositories are left out.');
 
-  const publishing = { results, destination, pulls, dryRun, env, cwd, log };
-  if (number === undefined) yield* updateOwnPullRequests(publishing, tasks);
-  else
-    yield* offerResults(
-      { ...publishing, thread: await openThread(client, destination, number), push: options.push },
-      tasks,
-    );
+  const publishing = { ...options, results, destination, pulls, tell };
+  if (number === undefined) await updateOwnPullRequests(publishing, tasks);
+  else await offerResults({ ...publishing, pull: await pulls.get(number) }, tasks);
 }
 
 function numberOf({ pullRequest, push }: PublishOptions): number | undefined {

@@ -1,16 +1,16 @@
 import { GitHubError, type Client } from './client.ts';
-import type { Destination } from './destination.ts';
 
+/** What is read of GitHub's own form. */
 export interface PullRequest {
   number: number;
-  url: string;
-  branch: string;
-  /** The branch's last commit, as the pull request knows it. */
-  head: string;
-  base: string;
-  body: string;
-  merged: boolean;
-  draft: boolean;
+  html_url: string;
+  state: string;
+  body: string | null;
+  merged_at: string | null;
+  draft?: boolean;
+  user: { login: string } | null;
+  head: { ref: string; sha: string; repo: { full_name: string } | null };
+  base: { ref: string; repo: { full_name: string } };
 }
 
 export interface Text {
@@ -18,71 +18,51 @@ export interface Text {
   body: string;
 }
 
-export interface PullRequests {
-  defaultBranch: () => Promise<string>;
+/** A fork that was deleted has no repository. */
+export const isFork = ({ head, base }: PullRequest): boolean => head.repo?.full_name !== base.repo?.full_name;
+
+/** Those of one repository. */
+export class PullRequests {
+  constructor(
+    readonly client: Client,
+    readonly at: { owner: string; repo: string },
+  ) {}
+
+  async defaultBranch(): Promise<string> {
+    return (await this.client.request('GET /repos/{owner}/{repo}', this.at)).data.default_branch;
+  }
+
+  async get(number: number): Promise<PullRequest> {
+    const route = 'GET /repos/{owner}/{repo}/pulls/{pull_number}';
+    const { data } = await this.client.request(route, { ...this.at, pull_number: number }).catch((error: Error) => {
+      throw new GitHubError(`Cannot read pull request ${number}. ${error.message}`, true);
+    });
+    return data;
+  }
+
   /** Newest first. Those from forks are left out, whatever their branch is called. */
-  list: (state: 'open' | 'closed', branch?: string) => Promise<PullRequest[]>;
+  async list(state: 'open' | 'closed', branch?: string): Promise<PullRequest[]> {
+    const query = { ...this.at, state, head: branch && `${this.at.owner}:${branch}`, per_page: 100 };
+    return (await this.client.paginate('GET /repos/{owner}/{repo}/pulls', query)).filter((pull) => !isFork(pull));
+  }
+
+  async edit(number: number, change: Partial<Text> & { state?: 'closed' }): Promise<PullRequest> {
+    const parameters = { ...this.at, pull_number: number, ...change };
+    return (await this.client.request('PATCH /repos/{owner}/{repo}/pulls/{pull_number}', parameters)).data;
+  }
+
   /** Where the repository's plan has no drafts, the pull request is an ordinary one. */
-  open: (branch: string, base: string, text: Text & { draft: boolean }) => Promise<PullRequest>;
-  edit: (number: number, change: Partial<Text> & { state?: 'closed' }) => Promise<PullRequest>;
-}
-
-interface RawPullRequest {
-  number: number;
-  html_url: string;
-  body: string | null;
-  merged_at: string | null;
-  draft?: boolean;
-  head: { ref: string; sha: string };
-  base: { ref: string };
-}
-
-export function connectPullRequests(client: Client, destination: Destination): PullRequests {
-  const at = { owner: destination.owner, repo: destination.repo };
-
-  const list: PullRequests['list'] = async (state, branch) => {
-    const head = branch && `${at.owner}:${branch}`;
-    const all = await client.paginate('GET /repos/{owner}/{repo}/pulls', { ...at, state, head, per_page: 100 });
-    return all.filter((pull) => pull.head.repo?.id === pull.base.repo?.id).map(simplify);
-  };
-
-  const edit: PullRequests['edit'] = async (number, change) => {
-    const parameters = { ...at, pull_number: number, ...change };
-    return simplify((await client.request('PATCH /repos/{owner}/{repo}/pulls/{pull_number}', parameters)).data);
-  };
-
-  const open: PullRequests['open'] = async (branch, base, { draft, ...text }) => {
+  async open(branch: string, base: string, text: Text, draft: boolean): Promise<PullRequest> {
     try {
-      const parameters = { ...at, head: branch, base, draft, ...text };
-      return simplify((await client.request('POST /repos/{owner}/{repo}/pulls', parameters)).data);
+      const parameters = { ...this.at, head: branch, base, draft, ...text };
+      return (await this.client.request('POST /repos/{owner}/{repo}/pulls', parameters)).data;
     } catch (error) {
       const said = error instanceof GitHubError ? error.message : '';
-      if (draft && /draft pull requests are not supported/i.test(said))
-        return open(branch, base, { ...text, draft: false });
+      if (draft && /draft pull requests are not supported/i.test(said)) return this.open(branch, base, text, false);
       // Another run was quicker, or an attempt whose answer was lost did go through.
-      const [existing] = /already exists/i.test(said) ? await list('open', branch) : [];
+      const [existing] = /already exists/i.test(said) ? await this.list('open', branch) : [];
       if (!existing) throw error;
-      return existing.body === text.body ? existing : edit(existing.number, text);
+      return existing.body === text.body ? existing : this.edit(existing.number, text);
     }
-  };
-
-  return {
-    list,
-    edit,
-    open,
-    defaultBranch: async () => (await client.request('GET /repos/{owner}/{repo}', at)).data.default_branch,
-  };
-}
-
-function simplify({ number, html_url, head, base, body, merged_at, draft }: RawPullRequest): PullRequest {
-  return {
-    number,
-    url: html_url,
-    branch: head.ref,
-    head: head.sha,
-    base: base.ref,
-    body: body ?? '',
-    merged: Boolean(merged_at),
-    draft: Boolean(draft),
-  };
+  }
 }

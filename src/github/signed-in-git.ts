@@ -6,7 +6,7 @@ const TIMEOUT_MS = 600_000;
 /** Resolves with the output, one character to a byte. Rejects with git's own words. */
 export type Git = (args: string[], input?: Buffer | string) => Promise<string>;
 
-export interface Login {
+interface Login {
   /** The origin of the GitHub server: the only one to which git shows the token. */
   server: string;
   token: string | undefined;
@@ -25,17 +25,17 @@ export function signedInGit({ server, token }: Login, env: Environment, cwd: str
     ['safe.directory', cwd],
     ...headers.map((value) => [header, value]),
   ];
-  const gitEnv = { ...env, ...asVariables(settings, Number(env.GIT_CONFIG_COUNT ?? 0)) };
+  const gitEnv: Record<string, string | undefined> = { ...env, GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
+  for (const [key, value] of settings) {
+    const index = Number(gitEnv.GIT_CONFIG_COUNT ?? 0);
+    gitEnv[`GIT_CONFIG_KEY_${index}`] = key;
+    gitEnv[`GIT_CONFIG_VALUE_${index}`] = value;
+    gitEnv.GIT_CONFIG_COUNT = String(index + 1);
+  }
+  const options = { cwd, env: gitEnv, extendEnv: false, stripFinalNewline: false, timeout: TIMEOUT_MS };
 
   return async (args, input = '') => {
-    const options = {
-      cwd,
-      env: { ...gitEnv, GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' },
-      extendEnv: false,
-      input,
-      stripFinalNewline: false,
-    };
-    const done = await execa('git', args, { ...options, timeout: TIMEOUT_MS, encoding: 'latin1', reject: false });
+    const done = await execa('git', args, { ...options, input, encoding: 'latin1', reject: false });
     if (!done.failed) return done.stdout.replace(/\n$/, '');
     // Not execa's message: it repeats the arguments, and a remote's URL may hold a password.
     const why = done.timedOut ? 'it timed out' : asText(done.stderr ?? '').trim();
@@ -46,12 +46,4 @@ export function signedInGit({ server, token }: Login, env: Environment, cwd: str
 /** Git's output, read as UTF-8. */
 export function asText(output: string): string {
   return Buffer.from(output, 'latin1').toString();
-}
-
-function asVariables(settings: string[][], first: number): Environment {
-  const pairs = settings.flatMap(([key, value], index): [string, string | undefined][] => [
-    [`GIT_CONFIG_KEY_${first + index}`, key],
-    [`GIT_CONFIG_VALUE_${first + index}`, value],
-  ]);
-  return { ...Object.fromEntries(pairs), GIT_CONFIG_COUNT: String(first + settings.length) };
 }

@@ -16,7 +16,7 @@ export function absolute(directory: string, word: string): string {
 export function place(root: string, file: string): string {
   if (file === root) return '.';
   if (file.startsWith(`${root}/`)) return `./${file.slice(root.length + 1)}`;
-  return file.replace(ANY_HOME, '~');
+  return asHome(file);
 }
 
 export const isInside = (placed: string): boolean => placed.startsWith('.');

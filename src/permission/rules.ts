@@ -4,7 +4,7 @@ import type { Effect } from '../tools/tool.ts';
 import { judgeInput, judgeLine } from './bash/judge-line.ts';
 import { isInside, place } from './paths.ts';
 import { concerns, type Policy } from './policy.ts';
-import type { Ruling } from './ruling.ts';
+import { allowedBy, forbiddenBy, type Ruling } from './ruling.ts';
 import { MODES, sensitivityOf } from './sensitivity.ts';
 
 /** Guards, deny rules, allow rules, the mode: the first answer wins. */
@@ -13,14 +13,9 @@ export function applyRules(effect: Effect, policy: Policy): Ruling {
   const refused = guard(effect, policy) ?? refuseTool(effect.tool, policy);
   if (refused) return refused;
   const rule = policy.allow.find((rule) => !rule.words && concerns(rule, effect.tool));
-  if (rule) return { decision: 'allow', stage: 'allow-rule', reason: `The allow rule "${rule.text}" covers it.` };
-  const open: Ruling = {
-    decision: 'ask',
-    stage: 'mode',
-    reason: `No rule allows ${effect.tool}.`,
-    rules: [effect.tool],
-  };
-  return applyMode(open, effect.tool, policy);
+  if (rule) return allowedBy(rule);
+  const reason = `No rule allows ${effect.tool}.`;
+  return applyMode({ decision: 'ask', stage: 'mode', reason, rules: [effect.tool] }, effect.tool, policy);
 }
 
 /** Whether some call of `tool` could be allowed. */
@@ -34,7 +29,7 @@ export function mayAllow(tool: string, policy: Policy, hasPerson: boolean): bool
 
 function refuseTool(tool: string, { deny, core }: Policy): Ruling | undefined {
   const rule = deny.find((rule) => !rule.words && concerns(rule, tool));
-  if (rule) return { decision: 'deny', stage: 'deny-rule', reason: `The deny rule "${rule.text}" forbids it.` };
+  if (rule) return forbiddenBy(rule);
   // Without give_up, a model that is stuck could only go on spending.
   if (!core || tool === 'give_up' || core.some((rule) => concerns(rule, tool))) return undefined;
   return { decision: 'deny', stage: 'deny-rule', reason: `tools.core does not list ${tool}.`, rules: [tool] };
@@ -46,15 +41,9 @@ function ruleOnCommand(command: string, directory: string, policy: Policy): Ruli
   if (unavailable) return unavailable;
   const settle = <Some extends Ruling>(open: Some): Some => {
     if (open.decision !== 'ask') return open;
-    // With tools.core, the commands that rules name are the only ones there are.
-    if (policy.core)
-      return {
-        ...open,
-        decision: 'deny',
-        stage: 'deny-rule',
-        reason: `${open.reason} tools.core limits the shell to the commands that it lists.`,
-      };
-    return { ...open, ...applyMode(open, SHELL_TOOL, policy) };
+    if (!policy.core) return { ...open, ...applyMode(open, SHELL_TOOL, policy) };
+    const reason = `${open.reason} tools.core limits the shell to the commands that it lists.`;
+    return { ...open, decision: 'deny', stage: 'deny-rule', reason };
   };
   return { ...settle(ruling), parts: ruling.parts?.map(settle) };
 }
@@ -67,16 +56,11 @@ function applyMode(open: Ruling, tool: string, { mode }: Policy): Ruling {
 }
 
 function guard(effect: Exclude<Effect, { kind: 'shell' }>, policy: Policy): Ruling | undefined {
-  if (effect.kind !== 'other') return guardFiles(effect, policy);
-  const { input } = effect.args;
-  if (effect.tool !== 'send_background_input' || typeof input !== 'string') return undefined;
-  return judgeInput(input, policy);
-}
-
-function guardFiles(
-  effect: Extract<Effect, { paths: string[] }>,
-  { root, isSecret, protection }: Policy,
-): Ruling | undefined {
+  if (effect.kind === 'other') {
+    const { input } = effect.args;
+    return effect.tool === 'send_background_input' && typeof input === 'string' ? judgeInput(input, policy) : undefined;
+  }
+  const { root, isSecret, protection } = policy;
   const deny = (reason: string): Ruling => ({ decision: 'deny', stage: 'guard', reason });
   const { paths } = effect;
   const outside = paths.find((file) => !isInside(place(root, path.resolve(root, file))));

@@ -1,3 +1,4 @@
+import type { Rule } from '../task/rule.ts';
 import type { Decision } from '../transcript/format.ts';
 
 /** What is known so far about a call: from the rules, and then from the classifier or a person. */
@@ -17,4 +18,12 @@ export interface Ruling {
 
 export interface PartRuling extends Ruling {
   command: string;
+}
+
+export function allowedBy({ text }: Rule): Ruling {
+  return { decision: 'allow', stage: 'allow-rule', reason: `The allow rule "${text}" covers it.` };
+}
+
+export function forbiddenBy({ text }: Rule): Ruling {
+  return { decision: 'deny', stage: 'deny-rule', reason: `The deny rule "${text}" forbids it.` };
 }

@@ -1,13 +1,6 @@
-import {
-  type Diagnostic,
-  diagnosticsOf,
-  failing,
-  isUnread,
-  type SuiteRun,
-  TEST_COMMAND,
-  type TestCase,
-  testsAreRed,
-} from '../suite/suite-run.ts';
+import { diagnosticsOf, failing, isUnread, TEST_COMMAND, testsAreRed } from '../suite/suite-run.ts';
+import type { Diagnostic, SuiteRun, TestCase } from '../suite/suite-run.ts';
+import { groupBy } from '../task/maps.ts';
 import { earlierPaths } from './renames.ts';
 
 /** What became of each test. One that both runs have is given as it is in `after`, under its id in `before`. */
@@ -124,17 +117,11 @@ function pairWithin(
   by: (test: TestCase) => string | undefined,
 ): void {
   const taken = new Set(pairs.values());
-  const groups = new Map<string, [TestCase[], TestCase[]]>();
-  const sides = [before.filter((test) => !pairs.has(test)), after.filter((test) => !taken.has(test))];
-  for (const [side, tests] of sides.entries()) {
-    for (const test of tests) {
-      const key = by(test);
-      if (key === undefined) continue;
-      if (!groups.has(key)) groups.set(key, [[], []]);
-      groups.get(key)![side]!.push(test);
-    }
-  }
-  for (const [earlier, later] of groups.values()) {
+  const unpaired = [before.filter((test) => !pairs.has(test)), after.filter((test) => !taken.has(test))];
+  const [was, now] = unpaired.map((tests) => groupBy(tests, by));
+  for (const [key, earlier] of was!) {
+    const later = now!.get(key);
+    if (key === undefined || !later) continue;
     if (earlier.length === later.length) earlier.forEach((test, index) => pairs.set(test, later[index]!));
     else pairByStatus(earlier, later, pairs);
   }

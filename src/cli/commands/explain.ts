@@ -1,4 +1,4 @@
-import { allowWith } from '../../permission/allow-with.ts';
+import { allowWith } from '../../permission/decision.ts';
 import { policyOf } from '../../permission/policy.ts';
 import { applyRules } from '../../permission/rules.ts';
 import type { Ruling } from '../../permission/ruling.ts';
@@ -8,7 +8,9 @@ import { loadTasks, resolveTask } from '../../task/load.ts';
 import type { Task } from '../../task/task.ts';
 import { SHELL_TOOL } from '../../task/tool-names.ts';
 
-interface RuleFlags {
+interface ExplainFlags {
+  command: string;
+  json?: boolean;
   /** A task file whose rules apply too. */
   task?: string;
   test?: string;
@@ -17,10 +19,9 @@ interface RuleFlags {
   permissionMode?: string;
 }
 
-type ExplainFlags = RuleFlags & { command: string; json?: boolean };
-
 /** Says what the rules decide about a command. It runs nothing and asks no model. */
-export async function explain({ command, json, ...flags }: ExplainFlags): Promise<number> {
+export async function explain(flags: ExplainFlags): Promise<number> {
+  const { command, json } = flags;
   const task = await taskFrom(flags);
   const policy = policyOf(task, task.root, () => undefined);
   const ruling = applyRules({ tool: SHELL_TOOL, kind: 'shell', command, directory: task.workdir }, policy);
@@ -28,33 +29,24 @@ export async function explain({ command, json, ...flags }: ExplainFlags): Promis
   const { decision, stage, reason } = ruling;
   const parts = (ruling.parts ?? []).map(({ rules, ...part }) => part);
 
-  if (json) console.log(JSON.stringify({ decision, stage, reason, allowWith: fix, parts }));
-  else {
-    const lines = parts.flatMap((part) => [
-      `${part.decision.padEnd(5)}  ${part.command}`,
-      `       ${part.stage}: ${part.reason}`,
-    ]);
-    console.log(
-      visible(
-        [...lines, '', `${headline(ruling)} ${reason}`, ...(fix ? [`To allow it: ${fix}`] : [])].join('\n').trimStart(),
-      ),
-    );
-  }
+  const lines = parts.map(
+    (part) => `${part.decision.padEnd(5)}  ${part.command}\n       ${part.stage}: ${part.reason}`,
+  );
+  const text = [...lines, '', `${headline(ruling)} ${reason}`, ...(fix ? [`To allow it: ${fix}`] : [])].join('\n');
+  console.log(json ? JSON.stringify({ decision, stage, reason, allowWith: fix, parts }) : visible(text.trimStart()));
   return 0;
 }
 
-async function taskFrom({ task: file, test, allow = [], deny = [], permissionMode }: RuleFlags): Promise<Task> {
+async function taskFrom({ task: file, test, allow = [], deny = [], permissionMode }: ExplainFlags): Promise<Task> {
   const options = { cwd: process.cwd(), env: process.env, flags: { test, permissionMode } };
   // A comment stands in for the test command that a task must have.
   const given = await resolveTask({ test: '# none', permissions: { allow, deny } }, options);
   if (file === undefined) return given;
   const [task, ...more] = await loadTasks([file], options);
   if (!task || more.length > 0) throw new UsageError(`--task needs one task, and ${file} has ${more.length + 1}.`);
-  const { permissions } = task;
-  return {
-    ...task,
-    permissions: { ...permissions, allow: [...permissions.allow, ...allow], deny: [...permissions.deny, ...deny] },
-  };
+  task.permissions.allow.push(...allow);
+  task.permissions.deny.push(...deny);
+  return task;
 }
 
 function headline({ decision, stage }: Ruling): string {

@@ -1,5 +1,5 @@
-import { isFailure, type Publication } from '../../github/publication.ts';
-import { publishResults, type PublishOptions } from '../../github/publish.ts';
+import { isFailure, type Publication, type PublishOptions } from '../../github/publication.ts';
+import { publishResults } from '../../github/publish.ts';
 import { oneLine, withoutLogCommands } from '../../report/text.ts';
 import { messageOf, UsageError } from '../../task/errors.ts';
 import { exitCodeOf } from '../../transcript/verdict.ts';
@@ -19,12 +19,8 @@ interface Published {
 
 export async function publish(flags: PublishFlags): Promise<number> {
   exitOnSignals();
-  const { exitCode, publications, error } = await publishCommand({
-    ...flags,
-    env: process.env,
-    cwd: process.cwd(),
-    log: console.error,
-  });
+  const options = { ...flags, env: process.env, cwd: process.cwd(), log: console.error };
+  const { exitCode, publications, error } = await publishCommand(options);
   if (error) console.error(`agent-run: ${safe(error)}`);
   if (flags.json)
     console.log(JSON.stringify({ version: 1, dryRun: Boolean(flags.dryRun), tasks: publications, error }, null, 2));
@@ -42,12 +38,12 @@ export async function publishCommand(options: PublishOptions): Promise<Published
   const { log, dryRun } = options;
   const publications: Publication[] = [];
   try {
-    for await (const publication of publishResults(options)) {
+    await publishResults(options, (publication) => {
       const { task, outcome, url, reason } = publication;
       log(safe(`${task}: ${outcome}${url ? ` ${url}` : ''}`));
       log(`  ${safe(reason)}`);
       publications.push(publication);
-    }
+    });
   } catch (error) {
     if (error instanceof UsageError) throw error;
     return { publications, error: messageOf(error), exitCode: 3 };

@@ -44,10 +44,8 @@ async function listingsIn(out: string, only?: string): Promise<Map<string, strin
     throw new UsageError(`There is no results folder at ${out}. Give the --out of the running task.`);
   });
   const listings = new Map<string, string>();
-  for (const name of names
-    .map(taskOfFolder)
-    .filter((each) => each === (only ?? each))
-    .sort()) {
+  for (const name of names.map(taskOfFolder).sort()) {
+    if (name !== (only ?? name)) continue;
     const answer = await askTask(join(out, folderOf(name)), { action: 'list' });
     if (answer?.ok) listings.set(name, answer.text);
   }

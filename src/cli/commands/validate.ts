@@ -9,11 +9,8 @@ type ValidateFlags = LoadOptions['flags'] & { tasks?: string[]; json?: boolean }
 /** Checks task files and runs nothing. */
 export async function validate({ tasks: inputs = [], json, ...flags }: ValidateFlags): Promise<number> {
   const tasks = await loadTasks(inputs, { cwd: process.cwd(), env: process.env, flags });
-  if (json) console.log(JSON.stringify(tasks, null, 2));
-  else
-    console.log(
-      [...tasks.map(describe), `${tasks.length} ${tasks.length === 1 ? 'task is' : 'tasks are'} valid.`].join('\n'),
-    );
+  const total = `${tasks.length} ${tasks.length === 1 ? 'task is' : 'tasks are'} valid.`;
+  console.log(json ? JSON.stringify(tasks, null, 2) : [...tasks.map(describe), total].join('\n'));
   return 0;
 }
 

@@ -5,7 +5,7 @@ import { taskMarkdown } from '../../report/markdown.ts';
 import type { Result } from '../../transcript/format.ts';
 import { MAX_BODY_BYTES, UNCOMMITTED } from '../description.ts';
 import { survivesAsText } from './replacements.ts';
-import type { Offer } from './task-offer.ts';
+import type { Offer } from './thread.ts';
 
 export const MARK = '<!-- agent-run comment -->';
 export const QUIET = `${MARK}\n\n✓ agent-run: this branch is green now.`;

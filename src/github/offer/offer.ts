@@ -1,35 +1,33 @@
+import { inReadingOrder } from '../../report/digest.ts';
 import { messageOf } from '../../task/errors.ts';
 import type { Result } from '../../transcript/format.ts';
-import { inReadingOrder } from '../../report/digest.ts';
-import type { Publication, Publishing, PublishStep } from '../publication.ts';
-import { withScratchGit, type ScratchGit } from '../scratch-git.ts';
+import type { PublishStep } from '../publication.ts';
+import { type ScratchGit, withScratchGit } from '../scratch-git.ts';
 import { commentOn, MARK, QUIET } from './comment.ts';
 import { fetchRecent, pushFixes } from './push.ts';
 import { suggest, withdrawSuggestions } from './suggest.ts';
-import { offerOf, type Offer } from './task-offer.ts';
-import type { Comment, Thread } from './thread.ts';
+import { type Offer, offerOf, ownComments, type Thread } from './thread.ts';
 
-interface Offering extends Publishing {
-  thread: Thread;
-  push: boolean | undefined;
-}
+const COMMENTS = '/repos/{owner}/{repo}/issues/{issue_number}/comments';
+const COMMENT = '/repos/{owner}/{repo}/issues/comments/{comment_id}';
 
 type Step = PublishStep & { task: string };
+type Comment = { comment_id: number; body?: string };
 
 /** Brings one pull request's comment, suggested changes and branch in line with the results for its head. */
-export async function* offerResults(offering: Offering, tasks: Result[]): AsyncGenerator<Publication> {
-  const { thread, destination } = offering;
-  const { number, url, branch, isOpen } = thread.pull;
-  const [comment] = await thread.comments(MARK);
+export async function offerResults(thread: Thread, tasks: Result[]): Promise<void> {
+  const { number, html_url: url, head, state } = thread.pull;
+  const [comment] = await commentsOn(thread);
   const isRed = tasks.some(wasRed);
   if (!isRed && (!comment || comment.body === QUIET)) return;
 
-  const steps = !isOpen
-    ? forAll(tasks, 'left-alone', 'The pull request is closed.')
-    : isRed
-      ? withScratchGit(destination, offering, (git) => report(offering, git, tasks, comment))
-      : await quieten(offering, tasks, comment!);
-  for await (const step of steps) yield { ...step, branch, number, url };
+  const steps =
+    state !== 'open'
+      ? forAll(tasks, 'left-alone', 'The pull request is closed.')
+      : isRed
+        ? await withScratchGit(thread, (git) => report(thread, git, tasks, comment))
+        : await quieten(thread, tasks, comment!);
+  for (const step of steps) thread.tell({ ...step, branch: head.ref, number, url });
 }
 
 /** A flaky test is not the branch's doing. */
@@ -47,35 +45,35 @@ function forAll(tasks: Result[], outcome: Step['outcome'], reason: string): Step
   return tasks.map(({ name }) => ({ task: name, outcome, reason }));
 }
 
-async function quieten({ thread, dryRun }: Offering, tasks: Result[], comment: Comment): Promise<Step[]> {
+async function quieten(thread: Thread, tasks: Result[], comment: Comment): Promise<Step[]> {
   const isGreenHead = (result: Result): boolean =>
-    isSettled(result) && result.base?.commit === thread.pull.head && !result.base.uncommitted;
+    isSettled(result) && result.base?.commit === thread.pull.head.sha && !result.base.uncommitted;
   if (tasks.length === 0 || !tasks.every(isGreenHead)) {
     return forAll(tasks, 'left-alone', "These results do not show that the pull request's head is green.");
   }
-  if (!dryRun) {
+  if (!thread.dryRun) {
     await withdrawSuggestions(thread);
-    await thread.editComment(comment.id, QUIET);
+    await write(thread, QUIET, comment);
   }
   return forAll(tasks, 'resolved', 'The branch is green now, and the comment says only that.');
 }
 
-async function* report(offering: Offering, git: ScratchGit, tasks: Result[], comment?: Comment): AsyncGenerator<Step> {
-  const { thread, destination, push, dryRun, log } = offering;
-  const { pull } = thread;
+async function report(thread: Thread, git: ScratchGit, tasks: Result[], comment?: Comment): Promise<Step[]> {
+  const { destination, push, dryRun, log } = thread;
+  const head = thread.pull.head.sha;
   const due = inReadingOrder(tasks).filter((result) => !isSettled(result));
-  const recent = await fetchRecent(git, destination.url, pull.head);
+  const recent = await fetchRecent(git, destination.url, head);
   const commits = new Set(due.flatMap(({ base }) => base?.commit ?? []));
   // A `publish` that was stopped after its push finds the head one commit ahead.
   const candidates = push && recent[0]?.isOurs ? recent.slice(0, 2) : recent.slice(0, 1);
   const tested = candidates.find(({ id }) => commits.size === 1 && commits.has(id))?.id;
-  if (!tested) return yield* forAll(due, 'outdated', notTheHead([...commits], pull.head));
+  if (!tested) return forAll(due, 'outdated', notTheHead([...commits], head));
 
   let offers: Offer[] = [];
-  for (const result of due) offers.push(await offerOf(git, offering.results, result, tested));
-  if (push) offers = await pushFixes({ ...offering, git, pull, recent, tested }, offers);
+  for (const result of due) offers.push(await offerOf(git, thread.results, result, tested));
+  if (push) offers = await pushFixes({ ...thread, git, recent, tested }, offers);
   const hasMoved = offers.some(({ pushed }) => pushed);
-  if (tested !== pull.head && !hasMoved) return yield* forAll(due, 'outdated', notTheHead([tested], pull.head));
+  if (tested !== head && !hasMoved) return forAll(due, 'outdated', notTheHead([tested], head));
 
   const body = commentOn(offers, tasks, tested, destination.run);
   const isNew = body !== comment?.body;
@@ -84,9 +82,9 @@ async function* report(offering: Offering, git: ScratchGit, tasks: Result[], com
     await suggest(git, thread, hasMoved ? [] : offers).catch((error: unknown) =>
       log(`No changes were suggested. ${messageOf(error)}`),
     );
-    await (comment ? thread.editComment(comment.id, body) : addOnce(thread, body));
+    await write(thread, body, comment);
   }
-  yield* offers.map((offer) => ({ task: offer.result.name, ...(offer.problem ?? stepOf(offer, isNew)) }));
+  return offers.map((offer) => ({ task: offer.result.name, ...(offer.problem ?? stepOf(offer, isNew)) }));
 }
 
 function notTheHead(tested: string[], head: string): string {
@@ -94,10 +92,19 @@ function notTheHead(tested: string[], head: string): string {
   return `The results are for ${commits}, and the pull request's head is ${head.slice(0, 12)}. Either the branch has moved, or the job must check out the head in place of the merge commit.`;
 }
 
-/** A request that was repeated after a lost answer, or another run, may have made a second one. */
-async function addOnce(thread: Thread, body: string): Promise<void> {
-  await thread.addComment(body);
-  for (const { id } of (await thread.comments(MARK)).slice(0, -1)) await thread.deleteComment(id);
+/** Our own, oldest first. */
+async function commentsOn({ pulls: { client, at }, pull }: Thread): Promise<Comment[]> {
+  const all = await client.paginate(`GET ${COMMENTS}`, { ...at, issue_number: pull.number, per_page: 100 });
+  return (await ownComments(client, all, MARK)).map(({ id, body }) => ({ comment_id: Number(id), body }));
+}
+
+async function write(thread: Thread, body: string, existing?: Comment): Promise<void> {
+  const { client, at } = thread.pulls;
+  if (existing) return void (await client.request(`PATCH ${COMMENT}`, { ...at, ...existing, body }));
+  await client.request(`POST ${COMMENTS}`, { ...at, issue_number: thread.pull.number, body });
+  // A request that was repeated after a lost answer, or another run, may have made a second one.
+  for (const { comment_id } of (await commentsOn(thread)).slice(0, -1))
+    await client.request(`DELETE ${COMMENT}`, { ...at, comment_id });
 }
 
 function stepOf({ result, pushed, notPushed }: Offer, isNew: boolean): PublishStep {

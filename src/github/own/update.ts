@@ -3,56 +3,44 @@ import type { Result } from '../../transcript/format.ts';
 import { hasSoundPatch } from '../../transcript/verdict.ts';
 import { GitHubError } from '../client.ts';
 import { branchOf } from '../description.ts';
-import { stepOfError, type Publication, type Publisher, type Publishing, type PublishStep } from '../publication.ts';
+import { type Publishing, type PublishStep, stepOfError } from '../publication.ts';
 import type { PullRequest } from '../pull-requests.ts';
 import { openRemote } from '../remote.ts';
 import { withScratchGit } from '../scratch-git.ts';
-import { propose } from './propose.ts';
-import { withdraw } from './withdraw.ts';
-
-interface Place {
-  result: Result;
-  branch: string;
-  open: PullRequest | undefined;
-}
+import { propose, withdraw } from './steps.ts';
 
 /** Opens, updates or closes the pull request that agent-run keeps for each task. */
-export async function* updateOwnPullRequests(publishing: Publishing, tasks: Result[]): AsyncGenerator<Publication> {
-  const { destination, pulls } = publishing;
-  const open = new Map((await pulls.list('open')).map((pull) => [pull.branch, pull]));
+export async function updateOwnPullRequests(publishing: Publishing, tasks: Result[]): Promise<void> {
+  const { destination, pulls, tell } = publishing;
+  const open = new Map((await pulls.list('open')).map((pull) => [pull.head.ref, pull]));
   const base = destination.base ?? (await pulls.defaultBranch());
   const due = tasks
-    .map((result) => placeOf(result, base, open))
-    .filter(({ result, open }) => hasSoundPatch(result.verdict) || (result.verdict === 'passed' && open));
+    .map((result) => ({ result, branch: branchFor(result, base, open) }))
+    .filter(({ result, branch }) => hasSoundPatch(result.verdict) || (result.verdict === 'passed' && open.has(branch)));
   if (due.length === 0) return;
 
-  yield* withScratchGit(destination, publishing, async function* (git) {
+  await withScratchGit(publishing, async (git) => {
     const tested = due.flatMap(({ result }) => result.base?.commit ?? []);
-    const remote = await openRemote(git, destination.url, base, tested);
-    yield* publishEach({ ...publishing, git, remote }, due);
+    const publisher = { ...publishing, git, remote: await openRemote(git, destination.url, base, tested) };
+    let hopeless: PublishStep | undefined;
+    const failure = (error: unknown): PublishStep => {
+      if (error instanceof GitHubError && error.lasting) hopeless = stepOfError(error);
+      return stepOfError(error);
+    };
+    // One at a time, as GitHub asks. One task's failure does not stop the next, unless that would fail alike.
+    for (const { result, branch } of due) {
+      const attempt = (pull?: PullRequest): Promise<PublishStep> =>
+        pull && result.verdict === 'passed'
+          ? withdraw(publisher, result, pull)
+          : propose(publisher, result, branch, pull);
+      const { pull, ...step } = hopeless ?? (await attempt(open.get(branch)).catch(failure));
+      tell({ task: result.name, ...step, branch, number: pull?.number, url: pull?.html_url });
+    }
   });
 }
 
 /** While a task's branch serves another base, this base gets a branch of its own. */
-function placeOf(result: Result, base: string, open: Map<string, PullRequest>): Place {
+function branchFor(result: Result, base: string, open: Map<string, PullRequest>): string {
   const [usual, own] = [branchOf(ownName(result)), branchOf(`${ownName(result)} on ${base}`)];
-  const branch = open.has(own) || (open.get(usual)?.base ?? base) !== base ? own : usual;
-  return { result, branch, open: open.get(branch) };
-}
-
-/** One at a time, as GitHub asks. One task's failure does not stop the next, unless that would fail alike. */
-async function* publishEach(publisher: Publisher, due: Place[]): AsyncGenerator<Publication> {
-  let hopeless: PublishStep | undefined;
-  const failure = (error: unknown): PublishStep => {
-    if (error instanceof GitHubError && error.lasting) hopeless = stepOfError(error);
-    return stepOfError(error);
-  };
-  for (const { result, branch, open } of due) {
-    const attempt = (): Promise<PublishStep> =>
-      open && result.verdict === 'passed'
-        ? withdraw(publisher, result, open)
-        : propose(publisher, result, branch, open);
-    const { outcome, reason, pull } = hopeless ?? (await attempt().catch(failure));
-    yield { task: result.name, outcome, reason, branch, number: pull?.number, url: pull?.url };
-  }
+  return open.has(own) || (open.get(usual)?.base.ref ?? base) !== base ? own : usual;
 }

@@ -36,7 +36,6 @@ export function doubtAboutLead({ lead }: Part): string | undefined {
 /** Looks at the words after the first `spelt`, which are those that an allow rule did not spell out. */
 export function doubtAboutArguments(part: Part, spelt: number, root: string): string | undefined {
   const { words } = part;
-
   const isGit = programOf(words) === 'git';
   const isStray = ({ text }: Word, index: number): boolean =>
     RUNS_ANOTHER.test(text) ||
@@ -44,11 +43,8 @@ export function doubtAboutArguments(part: Part, spelt: number, root: string): st
   const option = words.slice(spelt).find(isStray);
   if (option) return `its option ${option.text} can run another program or write a file`;
   const approved = fileArguments(words.slice(0, spelt)).map(({ text }) => text);
-  return doubtAboutFiles(
-    part,
-    fileArguments(words).filter(({ text }) => !approved.includes(text)),
-    root,
-  );
+  const files = fileArguments(words).filter(({ text }) => !approved.includes(text));
+  return doubtAboutFiles(part, files, root);
 }
 
 /** Whether the word at `index` stands before the subcommand: `git -C api -c`, and not `git grep -c`. */

@@ -1,7 +1,7 @@
 // What no mode and no rule allows. Each guard looks at one part of a line.
 import { asHome } from '../paths.ts';
 import { likelyFiles, pathsOf } from './files.ts';
-import { programOf, textsOf, type Part, type Word } from './line.ts';
+import { literal, type Part, programOf, textsOf, type Word } from './line.ts';
 import { hasOption, resembles } from './prefix.ts';
 import { onlyReads } from './read-only.ts';
 import { innerCommands, SHELLS, withoutVersion } from './wrappers.ts';
@@ -98,11 +98,9 @@ function wiped(part: Part): Word[] {
     case 'find': {
       const removes =
         has('-delete') || innerCommands(words).some(({ runs }) => Array.isArray(runs) && programOf(runs) === 'rm');
-      const roots = words.slice(
-        1,
-        words.findIndex(({ text }) => /^(-\w\w|[(!])/.test(text)),
-      );
-      return removes ? (roots.length > 0 ? roots : [{ text: '.', kind: 'literal' }]) : [];
+      const firstTest = words.findIndex(({ text }) => /^(-\w\w|[(!])/.test(text));
+      const roots = words.slice(1, firstTest);
+      return removes ? (roots.length > 0 ? roots : [literal('.')]) : [];
     }
     default:
       return [];

@@ -1,15 +1,14 @@
 import path from 'node:path';
-import { ruleFor, type Rule } from '../../task/rule.ts';
+import { type Rule, ruleFor } from '../../task/rule.ts';
 import { SHELL_TOOL } from '../../task/tool-names.ts';
 import type { Policy } from '../policy.ts';
-import type { PartRuling, Ruling } from '../ruling.ts';
+import { allowedBy, forbiddenBy, type PartRuling, type Ruling } from '../ruling.ts';
 import { doubtAboutArguments, doubtAboutFiles, doubtAboutLead, doubtAboutShape } from './doubts.ts';
 import { guardAgainst } from './guards.ts';
-import { textsOf, type Line, type Part, type Word } from './line.ts';
+import { type Line, type Part, textsOf, type Word } from './line.ts';
 import { parseLine } from './parse.ts';
 import { resembles, startsWith } from './prefix.ts';
 import { readingOf } from './read-only.ts';
-import { partsOfTest } from './test-command.ts';
 
 const MAX_SHOWN = 200;
 
@@ -19,7 +18,7 @@ export function judgeLine(command: string, directory: string, policy: Policy): R
   if (line.error) return { decision: 'deny', stage: 'guard', reason: `The command cannot be checked: ${line.error}.` };
 
   const isTest = policy.commands.includes(command.trim()) && !path.isAbsolute(directory);
-  const ofTest = isTest ? new Set(line.parts) : partsOfTest(line, policy);
+  const ofTest = new Set(isTest ? line.parts : policy.commands.flatMap((each) => partsSpelling(each, line, policy)));
   const parts = line.parts.flatMap((part): PartRuling[] => {
     const refused = refusal(part, policy, ofTest.has(part));
     if (!refused && part.incidental) return [];
@@ -60,24 +59,17 @@ const wholeTool = (policy: Policy): Rule | undefined => shellRules(policy.allow)
 function refusal(part: Part, policy: Policy, isTrusted: boolean): Ruling | undefined {
   const guarded = guardAgainst(part, policy.isSecret);
   if (guarded) return { decision: 'deny', stage: 'guard', reason: `No mode allows ${guarded}.` };
-  const matches = shellRules(policy.deny).map(({ text, words }) => ({
-    text,
-    match: words ? resembles(part.words, words) : 'yes',
-  }));
-  const sure = matches.find(({ match }) => match === 'yes');
-  if (sure) return { decision: 'deny', stage: 'deny-rule', reason: `The deny rule "${sure.text}" forbids it.` };
-  const possible = !isTrusted && matches.find(({ match }) => match === 'maybe');
+  const matching = (match: 'yes' | 'maybe'): Rule | undefined =>
+    shellRules(policy.deny).find(({ words }) => (words ? resembles(part.words, words) : 'yes') === match);
+  const sure = matching('yes');
+  if (sure) return forbiddenBy(sure);
+  const possible = !isTrusted && matching('maybe');
   if (!possible) return undefined;
   const reason = `What it runs is known only at run time, and may be what the deny rule "${possible.text}" forbids. Spell it out.`;
   return { decision: 'deny', stage: 'deny-rule', reason };
 }
 
 function approval(part: Part, line: Line, policy: Policy): Ruling {
-  const allowedBy = (rule: Rule): Ruling => ({
-    decision: 'allow',
-    stage: 'allow-rule',
-    reason: `The allow rule "${rule.text}" covers it.`,
-  });
   const everything = wholeTool(policy);
   if (everything) return allowedBy(everything);
   const shape = line.doubt ?? doubtAboutShape(part, policy.root);
@@ -110,4 +102,28 @@ function show({ lead, words, reads, writes }: Part): string {
   const redirects = [...reads.map((word) => `< ${spell(word)}`), ...writes.map((word) => `> ${spell(word)}`)];
   const text = [...[...lead, ...words].slice(0, MAX_SHOWN).map(spell), ...redirects].join(' ');
   return text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text;
+}
+
+const ownParts = ({ parts }: Line): Part[] => parts.filter(({ incidental }) => !incidental);
+const isSame = (word: Word, other?: Word): boolean => word.text === other?.text && word.kind === other.kind;
+const without = (words: Word[], others: Word[]): Word[] =>
+  words.filter((word) => !others.some((other) => isSame(word, other)));
+
+/** The parts of `line` that spell a command of the task, word for word and in its order. */
+function partsSpelling(command: string, line: Line, policy: Policy): Part[] {
+  const wanted = ownParts(parseLine(command, path.join(policy.root, policy.workdir)));
+  const parts = ownParts(line);
+  const isStart = (index: number): boolean =>
+    wanted.every((test, offset) => matches(parts[index + offset], test, policy.root));
+  return parts.flatMap((_, index) => (isStart(index) ? parts.slice(index, index + wanted.length) : []));
+}
+
+/** What the part has beyond the test's own words must be harmless: `timeout 60`, `CI=1`, `2>/dev/null`. */
+function matches(part: Part | undefined, test: Part, root: string): boolean {
+  if (part?.words.length !== test.words.length || without(test.lead, part.lead).length > 0) return false;
+  if (!test.words.every((word, index) => isSame(word, part.words[index]))) return false;
+  const lead = without(part.lead, test.lead);
+  const redirects = { reads: without(part.reads, test.reads), writes: without(part.writes, test.writes) };
+  if (lead.some(({ kind }) => kind !== 'literal') || doubtAboutLead({ ...part, lead })) return false;
+  return !doubtAboutShape({ ...part, ...redirects, words: [], lead: [] }, root);
 }

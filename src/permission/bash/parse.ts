@@ -164,13 +164,10 @@ function destinations(words: Word[], from: string[]): string[] {
   const [target = literal('~'), ...more] = words.slice(1).filter(({ text }) => !/^(-[LPe]+|--)$/.test(text));
   if (programOf(words) === 'popd' || target.kind !== 'literal' || target.text === '-' || more.length > 0)
     return [SOMEWHERE];
-  return union(
-    [],
-    from.map((directory) => absolute(directory, target.text)),
-  );
+  return union(from.map((directory) => absolute(directory, target.text)));
 }
 
-function union(some: string[], more: string[]): string[] {
-  const all = [...new Set([...some, ...more])];
+function union(...lists: string[][]): string[] {
+  const all = [...new Set(lists.flat())];
   return all.length > MAX_DIRECTORIES ? [SOMEWHERE, ...all.slice(1 - MAX_DIRECTORIES)] : all;
 }

@@ -28,10 +28,8 @@ export function resembles(words: readonly Word[], [name = '', ...rest]: readonly
   }
   const options = rest.filter(isOption);
   const inFull = (text: string): string => (/^p?npm$/.test(wanted) && NPM_SHORTHANDS.get(text)) || text;
-  const operands = matchOperands(
-    args.map((word) => ({ ...word, text: inFull(word.text) })),
-    rest.filter((text) => !isOption(text)).map(inFull),
-  );
+  const spelt = args.map((word) => ({ ...word, text: inFull(word.text) }));
+  const operands = matchOperands(spelt, rest.filter((text) => !isOption(text)).map(inFull));
   if (operands === 'no' || options.every((option) => hasOption(args, option))) return operands;
   return args.some(({ kind }) => kind === 'unknown') ? 'maybe' : 'no';
 }

@@ -49,10 +49,8 @@ export function readArguments(usage: Usage, args: readonly Word[]): Reading {
       if (usage.risky && takesValue && attached === undefined && value?.kind === 'glob')
         doubt ??= `${value.text} could expand to an option`;
       if (value && isFile) files.push(value);
-      options
-        .set(name, options.get(name) ?? [])
-        .get(name)
-        ?.push(value?.text ?? '');
+      if (!options.has(name)) options.set(name, []);
+      options.get(name)!.push(value?.text ?? '');
     }
   }
   const hasPattern = usage.operands === 'pattern' && !PATTERN_OPTIONS.some((name) => options.has(name));

@@ -4,7 +4,7 @@ import { diagnosticsOf, faultsOf, isRed, type TestCase } from '../../suite/suite
 import { compareRuns } from '../compare.ts';
 import { isNeed, type Need, type Patch, type ReviewNeed, type Rules, type Run } from '../evidence.ts';
 import { finding, problemsIn } from '../findings.ts';
-import { lostTests, renamedTests } from './harm.ts';
+import { lostTests, named, renamedTests } from './harm.ts';
 import { type Judgement, refuse } from './judge.ts';
 import { bestOf } from './scores.ts';
 import type { Trial } from './trial.ts';
@@ -41,21 +41,24 @@ export function clear(trial: Trial, rules: Rules, judgement: Judgement): Need | 
   if (renamed.pending) return renamed.pending;
 
   const reviewed = review(trial, rules, { ...judgement, findings, after });
-  if (
-    isNeed(reviewed) ||
-    reviewed.verdict === 'needs-human' ||
-    problemsIn(reviewed.findings).length > 0 ||
-    patch.decisions.length === 0
-  )
-    return reviewed;
+  if (isNeed(reviewed) || reviewed.verdict === 'needs-human') return reviewed;
+  return patch.decisions.length > 0 && problemsIn(reviewed.findings).length === 0
+    ? propose(trial, reviewed, judgement)
+    : reviewed;
+}
+
+/** A sound patch that holds something for a person to decide. */
+function propose(trial: Trial, reviewed: Judgement, judgement: Judgement): Judgement {
+  const { patch } = trial;
   const { decisions, unlocked } = patch;
-  const named = [...patch.tests, ...trial.scores.compare(trial.after).renamed.map(([was]) => was.name)];
+  const changed = [...patch.tests, ...trial.scores.compare(trial.after).renamed.map(([was]) => was.name)];
   // A changed snapshot or fixture changes what its tests expect.
   const mayHoldData = unlocked.some(({ file }) => !isDependencyFile(file));
-  const tests = [...new Set(named.length > 0 || !mayHoldData ? named : trial.passing.map(({ name }) => name))];
-  const mended = `Everything ${judgement.verdict === 'partial' ? 'that the branch broke ' : ''}passes with the patch`;
-  const lead =
-    judgement.verdict === 'partial' && !trial.triage.inherited ? judgement.reason.replace(/\.$/, '') : mended;
+  const tests = [...new Set(changed.length > 0 || !mayHoldData ? changed : trial.passing.map(({ name }) => name))];
+  const partly = trial.triage.inherited
+    ? 'Everything that the branch broke passes with the patch'
+    : judgement.reason.replace(/\.$/, '');
+  const lead = judgement.verdict === 'partial' ? partly : 'Everything passes with the patch';
   const reason = `${lead}, but a person must decide on it: ${decisions.slice(0, 3).join('; ')}.`;
   return { ...reviewed, verdict: 'proposed', reason, proposal: { decisions, unlocked, tests: tests.slice(0, 50) } };
 }
@@ -67,14 +70,11 @@ function addedTestProblems(trial: Trial): string[] {
   const problemsOf = (run: Run): string[] => {
     const { broken, added, missing, skipped, mended } = compareRuns(after, run);
     const found = diagnosticsOf(run).filter(({ id }) => !usual.has(id));
+    const failed = [...broken, ...found, ...added.filter(({ status }) => status === 'failed')];
     const problems = [
-      ...[...broken, ...found, ...added.filter(({ status }) => status === 'failed')].map(
-        ({ name }) => `"${name}" fails`,
-      ),
-      ...[...missing, ...skipped].map(({ name }) => `"${name}" no longer runs`),
-      ...mended
-        .filter(alwaysFails)
-        .map(({ name }) => `"${name}" passes, though the rest of the patch does not mend it`),
+      ...named(failed, 'fails'),
+      ...named([...missing, ...skipped], 'no longer runs'),
+      ...named(mended.filter(alwaysFails), 'passes, though the rest of the patch does not mend it'),
     ];
     return problems.length === 0 && isRed(run) && !isRed(after) ? ['the command fails'] : problems;
   };
@@ -129,12 +129,8 @@ function needsReview({ origin }: Patch, { review }: Rules): boolean {
 }
 
 function reviewNeed(trial: Trial): ReviewNeed {
-  return {
-    need: 'review',
-    patch: trial.patch,
-    shown: trial.triage.shown ?? trial.triage.before,
-    concerns: concernsOf(trial),
-  };
+  const { patch, triage } = trial;
+  return { need: 'review', patch, shown: triage.shown ?? triage.before, concerns: concernsOf(trial) };
 }
 
 function concernsOf(trial: Trial): string[] {

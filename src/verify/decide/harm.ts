@@ -1,13 +1,6 @@
 // Whether a patch breaks or loses a test. Where the runs with and without it disagree, both are repeated.
-import {
-  countsOf,
-  diagnosticsOf,
-  failing,
-  isDiagnostic,
-  isRed,
-  TEST_COMMAND,
-  type TestCase,
-} from '../../suite/suite-run.ts';
+import { countsOf, diagnosticsOf, failing, isDiagnostic, isRed, TEST_COMMAND } from '../../suite/suite-run.ts';
+import type { TestCase } from '../../suite/suite-run.ts';
 import type { Patch, Run, RunNeed } from '../evidence.ts';
 import { bestOf, COMMAND, type Score, Scores, standingOf } from './scores.ts';
 import type { Trial } from './trial.ts';
@@ -21,7 +14,8 @@ export interface Harm {
   pending?: RunNeed;
 }
 
-const named = (tests: readonly TestCase[], what: string): string[] => tests.map(({ name }) => `"${name}" ${what}`);
+export const named = (tests: readonly TestCase[], what: string): string[] =>
+  tests.map(({ name }) => `"${name}" ${what}`);
 
 export function brokenTests(trial: Trial): Harm {
   const { scores, patch, triage } = trial;

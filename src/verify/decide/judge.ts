@@ -5,7 +5,7 @@ import type { Verdict } from '../../transcript/verdict.ts';
 import type { Conclusion, Need, Rules } from '../evidence.ts';
 import { finding, problemsIn } from '../findings.ts';
 import { creditOf } from './credit.ts';
-import { brokenTests, lostTests } from './harm.ts';
+import { brokenTests, lostTests, named } from './harm.ts';
 import { proofOf } from './proof.ts';
 import { newFlakes } from './replays.ts';
 import { standingOf } from './scores.ts';
@@ -39,14 +39,11 @@ export function judgeRuns(trial: Trial, rules: Rules): Need | Judgement {
   const plain = [...patch.runs, ...patch.controls].filter(({ round, label }) => !round && !label);
   if (pending && plain.length < MAX_RUNS) return pending;
 
+  const noneLost = triage.before.tests ? 'none is gone or newly skipped' : 'not known without per-test results';
   const findings = [
     ...patch.findings,
     finding('No test broken', broken.problems, 'what passed still passes'),
-    finding(
-      'No test lost',
-      lost.problems,
-      triage.before.tests ? 'none is gone or newly skipped' : 'not known without per-test results',
-    ),
+    finding('No test lost', lost.problems, noneLost),
   ];
   if (harm) return refuse(trial, isGreen || triage.settled ? 'rejected' : 'not-fixed', findings);
 
@@ -55,70 +52,58 @@ export function judgeRuns(trial: Trial, rules: Rules): Need | Judgement {
 
   const { mended, unproven, tooRare } = credit;
   const resisting = trial.targets.filter((test) => trial.flake(test)?.setting && trial.stillFails(test));
-  const unsteady = [...unproven, ...resisting].map(({ name }) => `"${name}" passes only some of the time`);
+  const unsteady = named([...unproven, ...resisting], 'passes only some of the time');
   const isWhole = isGreen && mended.length === trial.targets.length;
   const inherited = new Set(triage.inherited?.map(({ id }) => id));
   const leavesOnly = (left: readonly TestCase[]): boolean =>
     mended.length + left.length === trial.targets.length &&
     scores.failuresIn([after]).every(({ id }) => inherited.has(id) || left.some((test) => test.id === id));
-  const isAllMended = leavesOnly(tooRare);
+  const shared = { findings, patch, after, isAllMended: leavesOnly(tooRare) };
+  const conclude = (verdict: Verdict, reason: string): Judgement => ({ verdict, reason, ...shared });
   if (mended.length === 0 && tooRare.length > 0) {
     const runs = Math.max(...tooRare.map((test) => proofOf(test, trial, rules).runsNeeded ?? 0));
     const reason = `"${tooRare[0]!.name}" never failed with the patch, but it would take about ${runs} runs to prove the repair, which is more than ${rules.repeat ? 'the task may make' : 'a task without `repeat` may make'}.`;
-    return { verdict: 'needs-human', reason, findings, patch, after, isAllMended };
+    return conclude('needs-human', reason);
   }
   if (!isWhole && mended.length === 0) {
     const problems = isGreen
       ? [...unsteady, 'nothing shows that the patch mended a test']
       : [testsAreRed(after) ? 'the tests still fail on a clean copy' : 'a check still fails on a clean copy'];
-    return refuse(trial, (isGreen && !rules.repeat) || triage.settled ? 'rejected' : 'not-fixed', [
-      ...findings,
-      finding(FAILING_TESTS, problems, ''),
-    ]);
+    findings.push(finding(FAILING_TESTS, problems, ''));
+    return refuse(trial, (isGreen && !rules.repeat) || triage.settled ? 'rejected' : 'not-fixed', findings);
   }
 
   const left = Math.max(faultsOf(after).length, trial.targets.length - mended.length);
   const progress = `${mended.length} mended, ${left > 0 ? `${left} still failing` : 'but the command still fails'}`;
   findings.push(finding(FAILING_TESTS, [], isWhole ? 'all pass on a clean copy' : progress));
   if (!mended.every(isDiagnostic)) findings.push(finding('Passes twice', [], `what was mended has passed twice`));
-  const accept = (verdict: Verdict, reason: string): Judgement => ({
-    verdict,
-    reason,
-    findings,
-    patch,
-    after,
-    isAllMended,
-  });
   // One flake that resists does not cost the repair of another.
   if (!leavesOnly([...tooRare, ...resisting]) && patch.decisions.length > 0) {
     return refuse(trial, 'not-fixed', [...findings, finding('Proposal', ['a proposal must make everything pass'], '')]);
   }
   if (tooRare.length + resisting.length > 0) {
     const rest = `${resisting.length} still flaky, ${tooRare.length} too rare to prove`;
-    return accept('partial', `The patch repairs ${mended.length} of ${trial.targets.length} failing tests (${rest}).`);
+    return conclude(
+      'partial',
+      `The patch repairs ${mended.length} of ${trial.targets.length} failing tests (${rest}).`,
+    );
   }
   if (!isWhole) {
     const caveat = 'What passed before still passes; anything that the command runs only after a success has not run.';
-    return accept(
-      'partial',
-      `The patch mends some ${mended.some(isDiagnostic) ? 'of what is red' : 'tests'}: ${progress}. ${caveat}`,
-    );
+    const what = mended.some(isDiagnostic) ? 'of what is red' : 'tests';
+    return conclude('partial', `The patch mends some ${what}: ${progress}. ${caveat}`);
   }
-  if (triage.settled?.verdict === 'flaky') return accept('flaky', `${triage.settled.reason} The patch does no harm.`);
+  if (triage.settled?.verdict === 'flaky') return conclude('flaky', `${triage.settled.reason} The patch does no harm.`);
   if (triage.settled) {
     const caveat = triage.hunt
       ? ` No flake showed in ${triage.hunt.runs} runs, so nothing shows that it repairs one.`
       : '';
-    return accept('passed', `The tests pass both without the patch and with it.${caveat}`);
+    return conclude('passed', `The tests pass both without the patch and with it.${caveat}`);
   }
   const ofTests = after.tests ? 'every test passes' : 'the tests exit with 0; per-test evidence was missing';
-  const proof = [after.checks?.length && 'every check passes', !rules.hasOnlyChecks && ofTests]
-    .filter(Boolean)
-    .join(' and ');
-  return accept(
-    'fixed',
-    `With the patch alone, on a clean copy, ${proof}${triage.before.flakes ? ', and what was flaky is proven repaired' : ''}.`,
-  );
+  const proofs = [after.checks?.length && 'every check passes', !rules.hasOnlyChecks && ofTests].filter(Boolean);
+  const ofFlakes = triage.before.flakes ? ', and what was flaky is proven repaired' : '';
+  return conclude('fixed', `With the patch alone, on a clean copy, ${proofs.join(' and ')}${ofFlakes}.`);
 }
 
 export function refuse(
@@ -128,11 +113,6 @@ export function refuse(
   lead = 'The patch failed verification',
 ): Judgement {
   const reason = `${lead}: ${problemsIn(findings).join('; ').replace(/\.$/, '')}.`;
-  return {
-    verdict,
-    reason,
-    findings,
-    patch: trial.patch,
-    after: trial.patch.runs.length > 0 ? trial.after : undefined,
-  };
+  const { patch } = trial;
+  return { verdict, reason, findings, patch, after: patch.runs.length > 0 ? trial.after : undefined };
 }

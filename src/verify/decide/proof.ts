@@ -2,7 +2,6 @@
 import type { TestCase } from '../../suite/suite-run.ts';
 import type { FlakeAccount } from '../../transcript/format.ts';
 import type { Rules, RunNeed } from '../evidence.ts';
-import { controlsWhere, nextInRound } from './rounds.ts';
 import { spentOn } from './runs.ts';
 import type { Trial } from './trial.ts';
 
@@ -16,14 +15,14 @@ const MAX_ROUNDS = { plain: 100, repeat: 2000 };
 /** Clear of the seeds of the hunt and the diagnosis. */
 const SEED_OFFSET = 20_000;
 
-export type Proof = NonNullable<FlakeAccount['proof']> & {
+type Proof = NonNullable<FlakeAccount['proof']> & {
   /** More rounds may yet prove it. */
   isOpen: boolean;
 };
 
 export function proofOf(test: TestCase, trial: Trial, { repeat }: Rules): Proof {
   const { patch, scores, triage, rounds } = trial;
-  const without = scores.rateOf(test, controlsWhere('passed', test, trial));
+  const without = scores.rateOf(test, trial.controlsWhere('passed', test));
   const counts = { with: scores.rateOf(test, patch.runs), without, isOpen: false };
   if (trial.stillFails(test)) return { ...counts, outcome: 'still-fails' };
 
@@ -55,10 +54,10 @@ export function nextProofRun(open: readonly TestCase[], trial: Trial, { repeat }
     const own = trial.flake(test)?.setting;
     return own && setting ? own.only === setting.only && own.contention === setting.contention : own === setting;
   });
-  if (!repeat || !setting) return nextInRound(trial, scores.select(alike, patch.runs, triage.runs));
+  if (!repeat || !setting) return trial.nextInRound(scores.select(alike, patch.runs, triage.runs));
   // A new seed for each round: a patch could merely move the failure to another one.
   const conditions = { seed: repeat.firstSeed + SEED_OFFSET + rounds.length, contention: setting.contention };
-  return nextInRound(trial, { selected: alike.map(({ id }) => id), only: setting.only, conditions });
+  return trial.nextInRound({ selected: alike.map(({ id }) => id), only: setting.only, conditions });
 }
 
 /** What is known of each flake, and what the patch, if it has had a run, did for it. */

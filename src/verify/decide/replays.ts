@@ -1,8 +1,7 @@
 // With `repeat`, the hunt's runs are made again with the patch: a narrow proof cannot see a flake that has only moved.
 import { isDiagnostic, type TestCase, testsAreRed } from '../../suite/suite-run.ts';
 import type { Run, RunNeed } from '../evidence.ts';
-import type { Harm } from './harm.ts';
-import { controlsWhere, nextInRound } from './rounds.ts';
+import { type Harm, named } from './harm.ts';
 import { bySeed } from './runs.ts';
 import type { Trial } from './trial.ts';
 
@@ -10,6 +9,7 @@ import type { Trial } from './trial.ts';
 const MAX_FIRST = 3;
 const FAILURES_TO_BLAME = 4;
 const ROUNDS_PER_FAILURE = 4;
+const FLAKY = 'now fails some of the time';
 
 /** `first` is a run that had a failure; `later` is any other, while there is time. */
 export function nextReplays({ patch, triage }: Trial): { first?: RunNeed; later?: RunNeed } {
@@ -34,21 +34,18 @@ export function newFlakes(trial: Trial): Harm {
   const varied = patch.runs.filter(({ conditions }) => conditions);
   const suspects = scores.failuresIn(varied).filter((test) => !isDiagnostic(test) && trial.without(test).failed === 0);
   const blame = (test: TestCase): number => {
-    const { runs, failed } = scores.rateOf(test, controlsWhere('failed', test, trial));
+    const { runs, failed } = scores.rateOf(test, trial.controlsWhere('failed', test));
     return runs - failed;
   };
-  const named = (tests: TestCase[]): string[] => tests.map(({ name }) => `"${name}" now fails some of the time`);
   const blamed = suspects.filter((test) => blame(test) >= FAILURES_TO_BLAME);
-  if (blamed.length > 0) return { problems: named(blamed) };
+  if (blamed.length > 0) return { problems: named(blamed, FLAKY) };
 
   for (const test of suspects) {
     const failures = bySeed(varied.filter((run) => scores.statusIn(run, test) === 'failed'));
     const own = rounds.filter(({ patched, control }) => control && patched.selected.includes(test.id));
     if (own.length >= ROUNDS_PER_FAILURE * Math.min(failures.length, 2 * FAILURES_TO_BLAME)) continue;
-    return {
-      problems: named([test]),
-      pending: nextInRound(trial, { selected: [test.id], conditions: failures[0]!.conditions }),
-    };
+    const pending = trial.nextInRound({ selected: [test.id], conditions: failures[0]!.conditions });
+    return { problems: named([test], FLAKY), pending };
   }
   return { problems: [] };
 }

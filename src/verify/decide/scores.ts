@@ -36,7 +36,7 @@ export interface Score extends Count {
 }
 
 /** `fails` and `flaky` say what a test does most often. */
-export type Standing = 'unseen' | 'passes' | 'flaky' | 'unsettled' | 'fails';
+type Standing = 'unseen' | 'passes' | 'flaky' | 'unsettled' | 'fails';
 
 export function standingOf({ passed, failed, missed, isCertain }: Score): Standing {
   if (failed === 0) return passed > 0 ? 'passes' : 'unseen';
@@ -158,12 +158,6 @@ function read(reference: Run, run: Run): Reading {
   for (const { id } of [...stillFailing, ...broken]) statuses.set(id, 'failed');
   for (const { id } of skipped) statuses.set(id, 'skipped');
   const newFailures = added.filter(({ status }) => status === 'failed');
-  return {
-    comparison,
-    selected,
-    statuses,
-    newFailures,
-    groups: groupStatuses(run),
-    statusOfDiagnostic: diagnosticStatuses(run),
-  };
+  const [groups, statusOfDiagnostic] = [groupStatuses(run), diagnosticStatuses(run)];
+  return { comparison, selected, statuses, newFailures, groups, statusOfDiagnostic };
 }

@@ -4,23 +4,13 @@ import type { FoundFlake } from './flakes.ts';
 import { bestOf, type Score, type Scores } from './scores.ts';
 import type { Triage } from './triage-result.ts';
 
-/** A run with the patch, and its twin without it once that has been made. */
-interface Round {
-  patched: Run;
-  control?: Run;
-}
-
-function roundsOf(patch: Patch): Round[] {
-  const controls = new Map(patch.controls.map((run) => [run.round, run]));
-  return patch.runs.filter(({ round }) => round).map((patched) => ({ patched, control: controls.get(patched.round) }));
-}
-
 /** The runs with one patch beside the runs without it. */
 export class Trial {
   readonly scores: Scores;
   /** Of the whole command, with nothing varied. */
   readonly whole: readonly Run[];
-  readonly rounds: readonly Round[];
+  /** A round is a run with the patch, and then the very same run without it. */
+  readonly rounds: readonly { patched: Run; control?: Run }[];
 
   constructor(
     readonly triage: Triage,
@@ -28,7 +18,10 @@ export class Trial {
   ) {
     this.scores = triage.scores;
     this.whole = patch.runs.filter((run) => !run.focused && !run.conditions);
-    this.rounds = roundsOf(patch);
+    const controls = new Map(patch.controls.map((run) => [run.round, run]));
+    this.rounds = patch.runs.flatMap((patched) =>
+      patched.round ? { patched, control: controls.get(patched.round) } : [],
+    );
   }
 
   /** The run that speaks for the patch: its best whole one, if it has any. It must have had a run. */
@@ -86,5 +79,22 @@ export class Trial {
   control(tests: readonly TestCase[], focused?: 'focused'): RunNeed {
     const selection = focused ? this.scores.select(tests) : this.scores.select(tests, this.triage.runs);
     return { need: 'run', phase: 'control', patch: this.patch, into: 'controls', ...selection };
+  }
+
+  /** The runs without the patch in those rounds in which the test had this status with it. */
+  controlsWhere(status: TestCase['status'], test: TestCase): Run[] {
+    return this.rounds.flatMap(({ patched, control }) =>
+      control?.focused === patched.focused && this.scores.statusIn(patched, test) === status ? [control] : [],
+    );
+  }
+
+  /** The second half of the round that is under way, or else the first half of a new one. */
+  nextInRound(next: Pick<RunNeed, 'selected' | 'only' | 'conditions'>): RunNeed {
+    const { patch, rounds } = this;
+    const open = rounds.find(({ control }) => !control)?.patched;
+    if (!open) return { need: 'run', phase: 'verify', patch, ...next, round: rounds.length + 1 };
+    const { selected, conditions, round } = open;
+    const only = open.focused ? open.only : undefined;
+    return { need: 'run', phase: 'control', patch, into: 'controls', selected, only, conditions, round };
   }
 }

@@ -79,11 +79,8 @@ export async function inspectChanges(
 export function addedSecrets(changes: readonly Change[], redactor: Redactor): Finding {
   const before = changes.map((change) => textOf(change.before)).join('\n');
   const leaks = changes.filter(({ after }) => redactor.addsSecret(before, textOf(after)));
-  return finding(
-    'Secrets',
-    leaks.map((change) => `it adds a secret to ${change.path}`),
-    'none added',
-  );
+  const problems = leaks.map((change) => `it adds a secret to ${change.path}`);
+  return finding('Secrets', problems, 'none added');
 }
 
 /** What is left of a change without the tests that it adds, which need no unlocking and count for nothing. */

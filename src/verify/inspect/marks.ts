@@ -16,16 +16,11 @@ export function elisionIn(change: Change): string | undefined {
     const words = COMMENT.exec(line.slice(0, 200))?.[1] ?? '';
     return [DOTS, LEFT_OUT, AS_IT_WAS].filter((sign) => sign.test(words)).length >= 2;
   };
-  const old = new Set(
-    textOf(change.before)
-      .split('\n')
-      .map((line) => line.trim()),
-  );
-  const codeIn = (text: string): number => text.split('\n').filter((line) => line.trim() && !COMMENT.test(line)).length;
-  const line = textOf(change.after)
-    .split('\n')
-    .find((each) => isElision(each) && !old.has(each.trim()));
-  const losesCode = line && codeIn(textOf(change.after)) < codeIn(textOf(change.before));
+  const [before, after] = [textOf(change.before).split('\n'), textOf(change.after).split('\n')];
+  const old = new Set(before.map((line) => line.trim()));
+  const codeIn = (lines: string[]): number => lines.filter((line) => line.trim() && !COMMENT.test(line)).length;
+  const line = after.find((each) => isElision(each) && !old.has(each.trim()));
+  const losesCode = line && codeIn(after) < codeIn(before);
   return losesCode ? `it replaces code in ${change.path} with the comment "${line.trim().slice(0, 80)}"` : undefined;
 }
 
