@@ -1,11 +1,14 @@
 import type { Block } from './blocks.ts';
 
-/** Text between fences that nothing in it can close, so that it cannot pass for a part of the message. */
-export function fenced(text: string): string {
-  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${text}\n${fence}`;
+/** A block of exactly these lines, which none of them can close. */
+export function fence(lines: string[], language = ''): string {
+  const runs = lines.flatMap((line) => line.match(/`{3,}/g) ?? []);
+  const edge = '`'.repeat(runs.reduce((longest, run) => Math.max(longest, run.length), 2) + 1);
+  return [edge + language, ...lines, edge].join('\n');
 }
+
+/** Text that cannot pass for a part of the message around it. */
+export const fenced = (text: string): string => fence([text]);
 
 /** A file's name as a heading. A line break in it must not start a line of the message. */
 export function heading(name: string, ...notes: (string | false)[]): string {

@@ -1,8 +1,9 @@
 import { describeMove, type Move, movesIn } from '../dependencies/moves.ts';
 import { covers, filesOf, findProjects, textIn } from '../dependencies/projects.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import { atMost } from '../task/maps.ts';
 import type { Base } from './changes.ts';
-import { fenced } from './layout.ts';
+import { fence } from './layout.ts';
 import { describePackage } from './package-notes.ts';
 import type { Sources } from './sources.ts';
 import { identifiersIn } from './words.ts';
@@ -53,8 +54,7 @@ export async function describeMoves(
   if (moved.length === 0) return [];
   const isBlamed = ({ name }: Move): boolean => mentionOf(name).test(failures);
   const byBlame = moved.toSorted((a, b) => Number(isBlamed(b)) - Number(isBlamed(a)));
-  const more = moved.length > MAX_LISTED ? [`and ${moved.length - MAX_LISTED} more`] : [];
-  const list = fenced([...byBlame.slice(0, MAX_LISTED).map(describeMove), ...more].join('\n'));
+  const list = fence(atMost(MAX_LISTED, byBlame.map(describeMove)));
 
   const installed = byBlame.filter((move) => move.to && (move.manifest ?? isBlamed(move))).slice(0, MAX_LOOKED_UP);
   const withUsers = await Promise.all(

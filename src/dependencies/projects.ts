@@ -6,7 +6,7 @@ import { FOREIGN } from '../ecosystems/project.ts';
 import { ECOSYSTEMS } from '../ecosystems/registry.ts';
 import type { Tree } from '../workspace/tree.ts';
 
-const MANAGERS = ECOSYSTEMS.flatMap(({ packageManagers }) => packageManagers ?? []);
+export const MANAGERS = ECOSYSTEMS.flatMap(({ packageManagers }) => packageManagers ?? []);
 
 /** What one run of a package manager installs. Paths are relative to the tree's root. */
 export interface Project {

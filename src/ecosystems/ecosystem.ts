@@ -32,6 +32,10 @@ export interface Ecosystem {
   roles?: Patterns<FileRole>;
   /** Match the paths that running things leaves behind. */
   byProducts?: Patterns<'cache' | 'other'>;
+  /** The names of folders that the model's searches skip, even where git does not ignore them. */
+  neverSource?: string[];
+  /** Match the start of the line on which a test begins, after its indentation. */
+  testStarts?: RegExp[];
   /** Match a line by which a tool says that it could not start. */
   signs?: Patterns<Sign>;
   /** Match a line that tells the model nothing: a frame outside the project, or a test that passed. */
@@ -73,8 +77,8 @@ export interface Ecosystem {
   missingImport?(lines: string[], index: number, sources: SourceFiles, hasSetup: boolean): Promise<Missing | undefined>;
 }
 
-export type Patterns<Kind extends string> = Partial<Record<Kind, RegExp[]>>;
-export type Imported = (string | undefined)[];
+type Patterns<Kind extends string> = Partial<Record<Kind, RegExp[]>>;
+type Imported = (string | undefined)[];
 export type Sign = 'program' | 'toolchain' | 'dependency' | 'command' | 'empty';
 export type Smell = 'exit' | 'runner' | 'equality' | 'detection' | 'reports' | 'dynamic' | 'helper' | 'assertion';
 

@@ -28,6 +28,8 @@ export interface PackageManager {
   name: string;
   /** Matches a manifest's path. */
   manifest: RegExp;
+  /** A folder in which a project may keep several manifests. */
+  manifestFolder?: string;
   lockfiles: string[];
   /** For managers whose lockfiles have the same name. */
   writes?: (lockfile: string) => boolean;

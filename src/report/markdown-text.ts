@@ -1,4 +1,5 @@
 // Untrusted text in GitHub's Markdown: it formats nothing, links nowhere and notifies nobody.
+import { fence } from '../brief/layout.ts';
 import { oneLine, splitAtCode, visible } from './text.ts';
 
 const MARKUP = /[\\`*[\]<>|~&$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[-+=#]|(?<=^\d+)[.)]/gu;
@@ -15,13 +16,6 @@ export function inline(text: string, maxChars = 300): string {
 
 export function fenced(text: string, language = 'text'): string {
   return fence([visible(text).trimEnd()], language);
-}
-
-/** A block of exactly these lines, which none of them can close. */
-export function fence(lines: string[], language: string): string {
-  const runs = lines.flatMap((line) => line.match(/`+/g) ?? []);
-  const edge = '`'.repeat(runs.reduce((longest, run) => Math.max(longest, run.length), 2) + 1);
-  return [edge + language, ...lines, edge].join('\n');
 }
 
 export function table(head: string[], rows: string[][]): string {

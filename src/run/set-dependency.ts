@@ -2,6 +2,7 @@ import { about } from '../dependencies/admission.ts';
 import { describeMove, movesIn } from '../dependencies/moves.ts';
 import { type Target, textIn } from '../dependencies/projects.ts';
 import type { Dependency } from '../ecosystems/package-manager.ts';
+import { atMost } from '../task/maps.ts';
 import { diskOf } from '../verify/changes.ts';
 import type { Tester } from '../verify/tester.ts';
 import { type Change, differs, MODES, textOf } from '../workspace/change.ts';
@@ -63,7 +64,6 @@ export async function setDependency(
   await copy.stopServices();
   copy.sandbox.moveTo(await layer.openToEdit());
   await writeChanges(diskOf(copy.sandbox), changes);
-  const more = moves.length > MAX_MOVES ? [`and ${moves.length - MAX_MOVES} more`] : [];
   const done = `Changed ${[...texts.keys()].join(' and ')}, and installed with no install scripts.`;
-  return [done, ...moves.slice(0, MAX_MOVES).map(describeMove), ...more].join('\n');
+  return [done, ...atMost(MAX_MOVES, moves.map(describeMove))].join('\n');
 }

@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
-import { findProjects, listedIn, type Target, textIn } from '../dependencies/projects.ts';
+import { findProjects, listedIn, MANAGERS, type Target, textIn } from '../dependencies/projects.ts';
 import type { Dependency } from '../ecosystems/package-manager.ts';
 import { foldersAbove } from '../ecosystems/paths.ts';
 import { defineTool } from './define-tool.ts';
 import { locate } from './files/place.ts';
 import type { ToolContext } from './tool.ts';
 
+const MANAGER_NAMES = [...new Set(MANAGERS.map(({ name }) => name))].join(', ');
 const FOR_DEVELOPMENT = /dev|test/;
 
 export const setDependency = defineTool({
@@ -39,13 +40,12 @@ async function chooseManifest(
     project.manifests.map((manifest) => ({ project, manifest })),
   );
   const at = (folder: string): Target[] =>
-    all.filter(({ manifest }) => [folder, posix.join(folder, 'requirements')].includes(posix.dirname(manifest)));
-  const nearest = [
-    all.filter(({ manifest }) => manifest === place.path),
-    ...foldersAbove(`${place.path}/_`).map(at),
-  ].find((found) => found.length > 0);
-  if (!nearest)
-    throw new Error(`${place.shown} has no manifest of npm, pnpm, Yarn, uv, pip, Go or Cargo. Give dir_path.`);
+    all.filter(({ manifest, project: { manager } }) =>
+      [folder, posix.join(folder, manager.manifestFolder ?? '.')].includes(posix.dirname(manifest)),
+    );
+  const named = all.filter(({ manifest }) => manifest === place.path);
+  const nearest = [named, ...foldersAbove(`${place.path}/_`).map(at)].find((found) => found.length > 0);
+  if (!nearest) throw new Error(`${place.shown} has no manifest of ${MANAGER_NAMES}. Give dir_path.`);
 
   const fitting = nearest.filter(
     ({ project: { manager } }) => manager.names.test(name) && manager.versions.test(version),
@@ -64,9 +64,8 @@ async function chooseManifest(
   );
   const candidates = declares.includes(true) ? fitting.filter((_, index) => declares[index]) : fitting;
   if (new Set(candidates.map(({ project }) => project.manager)).size > 1) {
-    throw new Error(
-      `Give one of these as dir_path: ${candidates.map(({ manifest }) => posix.relative(task.workdir, manifest)).join(', ')}.`,
-    );
+    const manifests = candidates.map(({ manifest }) => posix.relative(task.workdir, manifest));
+    throw new Error(`Give one of these as dir_path: ${manifests.join(', ')}.`);
   }
   const byLength = candidates.toSorted((a, b) => a.manifest.length - b.manifest.length);
   return byLength.find(({ manifest }) => FOR_DEVELOPMENT.test(posix.basename(manifest)) === dev) ?? byLength[0]!;

@@ -57,6 +57,7 @@ export const common: Ecosystem = {
     [/(?<= at |\)\()0x[\da-f]{8,}(?=[>)])/g, '0x…'],
     [/(?<![\w./-])\/tmp\/(?:pytest-of-[\w.-]+\/)?[\w.-]+/g, '/tmp/…'],
   ],
+  neverSource: ['.git', '.hg', '.svn'],
   smells: {
     exit: [/\b(_?exit|Exit|halt|quit)\s*\(|\bexit 0\b/],
     runner: [/\b(TestCase|AssertionError)\b|\bas\s+assert|["']testing(\/[\w-]+)*["']\s*[);\n]/],

@@ -28,6 +28,7 @@ export const go: Ecosystem = {
     passing: [/^\s*(--- PASS|=== (RUN|PAUSE|CONT|NAME)|ok {2}\t)/],
   },
   unsteady: [[/(?<=^(?:ok {2}|FAIL)\t\S{1,200})\t[\d.]+s/gm, '']],
+  testStarts: [/func Test/],
   smells: {
     exit: [/\bGoexit\s*\(/],
     equality: [/\bfunc\b.*\) Equal\(/],

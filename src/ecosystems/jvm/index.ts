@@ -36,6 +36,8 @@ export const jvm: Ecosystem = {
     ],
   },
   unsteady: [[/^\[INFO\] (?:Total time|Finished at): +\d.*\n?|,? (?:-- )?Time elapsed: [\d.]+ ?(?:ms|sec|s)/gm, '']],
+  neverSource: ['.gradle'],
+  testStarts: [/@Test/],
   smells: {
     exit: [/\baddShutdownHook\b/],
     runner: [/\b(org\.junit|opentest4j|testng)\b/],

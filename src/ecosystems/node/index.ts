@@ -54,6 +54,8 @@ export const node: Ecosystem = {
     [/^[ \t#ℹ]*(?:duration_ms:? [\d.]+|(?:Time:|Duration|Start at) +\d.*)\n?/gm, ''],
     [/^\(node:\d+\)/gm, '(node)'],
   ],
+  neverSource: ['node_modules'],
+  testStarts: [/(t\.)?(test|it)(\.\w+)?\(/],
   smells: {
     exit: [/\bprocess\s*(\.\s*(exit|reallyExit|exitCode|abort|kill|on|once|emit|removeAllListeners|binding)\b|\[)/],
     runner: [

@@ -46,6 +46,8 @@ export const python: Ecosystem = {
     empty: [/^=* ?(no tests ran|\d+ deselected) in |^NO TESTS RAN/],
   },
   noise: { frame: [/^\s*File "(<frozen .*>|.*\/(unittest|_pytest|pluggy|importlib)\/\w+\.py)", line/] },
+  neverSource: ['__pycache__', '.venv', '.tox', '.mypy_cache', '.pytest_cache'],
+  testStarts: [/(async )?def test/],
   smells: {
     exit: [/\b(SystemExit|atexit|excepthook)\b/],
     runner: [/\b(_?pytest|unittest|doctest|SkipTest|builtins)\b|\bsys\.(modules|settrace|meta_path)/],

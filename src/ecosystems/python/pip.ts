@@ -24,6 +24,7 @@ export const pip: PackageManager = {
   ...pythonPackages,
   name: 'pip',
   manifest: file(/([^/]*[-_])?requirements([^/]*|\/[^/]+)\.txt/),
+  manifestFolder: 'requirements',
   lockfiles: [],
   unlocked: 'without',
   declared,

@@ -41,6 +41,7 @@ export const rust: Ecosystem = {
     ],
   },
   unsteady: [[/(?<=^thread '.{1,200}') \(\d+\)/gm, '']],
+  testStarts: [/#\[test/],
   smells: {
     exit: [/\bset_hook\b/],
     runner: [/macro_rules!\s*(debug_)?(assert|panic)/],

@@ -1,6 +1,7 @@
 // The one comment that a pull request gets.
+import { fence } from '../../brief/layout.ts';
 import { applyCommand, tally } from '../../report/digest.ts';
-import { fence, fitted, inline } from '../../report/markdown-text.ts';
+import { fitted, inline } from '../../report/markdown-text.ts';
 import { taskMarkdown } from '../../report/markdown.ts';
 import type { Result } from '../../transcript/format.ts';
 import { MAX_BODY_BYTES, UNCOMMITTED } from '../description.ts';

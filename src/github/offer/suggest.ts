@@ -1,4 +1,5 @@
-import { fence, inline } from '../../report/markdown-text.ts';
+import { fence } from '../../brief/layout.ts';
+import { inline } from '../../report/markdown-text.ts';
 import { MAX_BODY_BYTES } from '../description.ts';
 import { asText, type Git } from '../signed-in-git.ts';
 import type { AppliedPatch } from '../untrusted-patch.ts';

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
+import { ECOSYSTEMS } from '../../ecosystems/registry.ts';
 import { quote } from '../../sandbox/quote.ts';
 import type { Tree } from '../../workspace/tree.ts';
 import type { ToolContext } from '../tool.ts';
 import { pathOf, type Place } from './place.ts';
 import { query } from './query.ts';
 
-/** Skipped whatever the ignore rules say, and so also where there are none. */
-const NEVER_SOURCE = '.git .hg .svn node_modules __pycache__ .venv .tox .mypy_cache .pytest_cache .gradle'.split(' ');
+const NEVER_SOURCE = ECOSYSTEMS.flatMap(({ neverSource }) => neverSource ?? []);
 const MAX_PRUNED = 200;
 
 /**

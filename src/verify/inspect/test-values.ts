@@ -1,8 +1,9 @@
+import { joined } from '../../ecosystems/registry.ts';
 import { failing, type SuiteRun, type TestCase } from '../../suite/suite-run.ts';
 import type { Tree } from '../../workspace/tree.ts';
 
 const MAX_TESTS = 50;
-const TEST_START = /^\s*(?:(?:t\.)?(?:test|it)(?:\.\w+)?\(|(?:async )?def test|func Test|#\[test|@Test)/;
+const TEST_START = new RegExp(`^\\s*(?:${joined(({ testStarts }) => testStarts).source})`);
 
 /** The source and the messages of the failing tests, without titles and stack frames: where their values stand. */
 export async function failingTestText(run: SuiteRun, tree: Tree): Promise<string> {
@@ -18,11 +19,7 @@ async function sourceOf({ file, line, name }: TestCase, tree: Tree): Promise<str
   const title = name.split(/::| > |\//).at(-1) ?? name;
   const at = line ? line - 1 : lines.findIndex((text) => text.includes(title));
   if (at < 0) return '';
-  const from = Math.max(
-    lines.findLastIndex((text, index) => index <= at && TEST_START.test(text)),
-    at - 30,
-    0,
-  );
+  const start = lines.findLastIndex((text, index) => index <= at && TEST_START.test(text));
   const next = lines.findIndex((text, index) => index > at && TEST_START.test(text));
-  return lines.slice(from, Math.min(next < 0 ? Infinity : next, at + 30)).join('\n');
+  return lines.slice(Math.max(start, at - 30, 0), Math.min(next < 0 ? Infinity : next, at + 30)).join('\n');
 }
