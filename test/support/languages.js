@@ -242,7 +242,7 @@ function writeAll(dir, files) {
 
 /** Runs a download once on this machine, in a folder that appears only when it is whole. */
 function downloaded(name, files, command, ...args) {
-  const dir = path.join(DOWNLOADS, name.replace('/', '-'));
+  const dir = path.join(DOWNLOADS, name.replace(/[/ ]/g, '-'));
   if (fs.existsSync(dir)) return dir;
   fs.mkdirSync(DOWNLOADS, { recursive: true });
   const draft = fs.mkdtempSync(`${dir}-`);
@@ -264,7 +264,14 @@ export function languageProject(runner, files = {}, install = RUNNERS[runner].in
   writeAll(dir, all);
   if (fixture.install) {
     const flags = ['--ignore-scripts', '--no-audit', '--no-fund'];
-    const from = downloaded(fixture.install, { 'package.json': '{}' }, 'npm', 'install', ...flags, fixture.install);
+    const from = downloaded(
+      fixture.install,
+      { 'package.json': '{}' },
+      'npm',
+      'install',
+      ...flags,
+      ...fixture.install.split(' '),
+    );
     execFileSync('cp', ['-al', path.join(from, 'node_modules'), dir]);
   }
   if (runner === 'maven') downloaded('maven', fixture.files, 'mvn', '-B', '-q', 'test', '-Dmaven.test.failure.ignore');

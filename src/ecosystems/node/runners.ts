@@ -6,6 +6,7 @@ import jest from './probe/jest.cjs' with { type: 'text' };
 import mocha from './probe/mocha.cjs' with { type: 'text' };
 import nodeTest from './probe/node-test.cjs' with { type: 'text' };
 import node from './probe/node.sh' with { type: 'text' };
+import nx from './probe/nx.cjs' with { type: 'text' };
 import order from './probe/order.cjs' with { type: 'text' };
 import playwright from './probe/playwright.cjs' with { type: 'text' };
 import pnpm from './probe/pnpm.sh' with { type: 'text' };
@@ -40,6 +41,7 @@ export const probe: Probe = {
     'vitest.cjs': vitest,
     'ava.cjs': ava,
     'playwright.cjs': playwright,
+    'nx.cjs': nx,
     'turbo.cjs': turbo,
     'reporter.cjs': `module.exports = ${REPORTER};`,
     'reporter.mjs': `export default ${REPORTER};`,

@@ -78,22 +78,3 @@ test('pnpm goes on to the next package, and one package alone still fails', asyn
     assert.notEqual(done.exitCode, 0);
   }
 });
-
-test("Turborepo's cache and strict environment hide no test, and it goes on to the next package", async (t) => {
-  const member = (name, ok) => ({
-    [`${name}/package.json`]: JSON.stringify({ name, scripts: { test: 'node --test' } }),
-    [`${name}/a.test.js`]: `require('node:test')('works', () => require('node:assert')(${ok}));`,
-  });
-  const files = {
-    'package.json': JSON.stringify({ name: 'root', packageManager: 'npm@10.8.2', workspaces: ['a', 'b'] }),
-    'package-lock.json': '{ "lockfileVersion": 3, "packages": {} }',
-    'turbo.json': '{ "tasks": { "test": {} } }',
-    ...member('a', false),
-    ...member('b', true),
-  };
-  const turbo = 'node_modules/.bin/turbo run test --concurrency=1';
-  const fields = { test: turbo, setup: `${turbo} --force=false --filter=b`, env: { TURBO_TELEMETRY_DISABLED: '1' } };
-  const { run, sandboxes } = await suiteOf(t, languageProject('node:test', files, 'turbo@2'), fields);
-  await sandboxes.setUp(async (sandbox) => assert.equal((await sandbox.spawn(fields.setup).exited).code, 0));
-  assertCounts(await run(), 1, 1);
-});

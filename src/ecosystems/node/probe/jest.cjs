@@ -59,3 +59,5 @@ if (/\/(\.bin\/jest|jest(-cli)?\/bin\/jest(\.js)?)$/.test(script) && !state.runn
   const names = namePattern && lacks(/^(-t|--test-?name)/i) ? ['--testNamePattern=' + namePattern] : [];
   addReporter('jest', '--reporters', Reporter, ['--bail=0', ...filter, ...order, ...names]);
 }
+
+module.exports = Reporter;

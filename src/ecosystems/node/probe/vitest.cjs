@@ -71,3 +71,5 @@ if (/\/(\.bin\/vitest|vitest\/vitest\.mjs)$/.test(script) && !state.runner) {
   const lenient = process.argv.some((word) => /^--pass-?with/i.test(word)) ? [] : ['--passWithNoTests'];
   addReporter('vitest', '--reporter', Reporter, narrows ? [...focus, ...lenient] : []);
 }
+
+module.exports = Reporter;
