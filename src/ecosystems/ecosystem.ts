@@ -77,8 +77,8 @@ export interface Ecosystem {
   missingImport?(lines: string[], index: number, sources: SourceFiles, hasSetup: boolean): Promise<Missing | undefined>;
 }
 
-type Patterns<Kind extends string> = Partial<Record<Kind, RegExp[]>>;
-type Imported = (string | undefined)[];
+export type Patterns<Kind extends string> = Partial<Record<Kind, RegExp[]>>;
+export type Imported = (string | undefined)[];
 export type Sign = 'program' | 'toolchain' | 'dependency' | 'command' | 'empty';
 export type Smell = 'exit' | 'runner' | 'equality' | 'detection' | 'reports' | 'dynamic' | 'helper' | 'assertion';
 
