@@ -60,7 +60,7 @@ export class TaskBudget {
     if (this.#tokens >= limits.tokens) throw new OverBudget(`The limit of ${limits.tokens} tokens was reached`, false);
     if (this.#cost >= limits.cost) throw new OverBudget(`The cost limit of $${limits.cost} was reached`, false);
     this.checkPrice(id);
-    // A judge's failure is only a denial, so it is the repair that must stop.
+    // An error in the classifier's own request would only deny one call, so it is raised here, where it ends the task.
     if (purpose === 'agent') this.checkPrice(classifier);
   }
 

@@ -117,18 +117,15 @@ export class Installer {
       const files = placing.map(([{ manifests }]) => manifests[0]).join(' and ');
       throw new InstallError(`${files} are installed apart, and one patch may change the dependencies of only one.`);
     }
+    const isSandboxed = this.task.sandbox !== 'none';
     const steps = [...updates.filter((each) => !placing.includes(each)), ...placing].map(([project, files]) => {
       const { manager, manifests, lockfile, root } = project;
       const revision = lockfile === undefined ? undefined : files.get(lockfile);
-      const update = {
-        manifests: manifests.map((file) => files.get(file)!),
-        lockfile: revision,
-        isSandboxed: this.task.sandbox !== 'none',
-      };
+      const revisions = { manifests: manifests.map((file) => files.get(file)!), lockfile: revision };
       const title = `${manager.name}: install the patch's dependencies in ${root}`;
       const run = (sandbox: Sandbox, command: string): Promise<void> =>
         this.#withFiles(sandbox, project, files, () => this.run(sandbox, project, title, command));
-      return { project, revision, run, commands: () => manager.install(update) };
+      return { project, revision, run, commands: () => manager.install({ ...revisions, isSandboxed }) };
     });
     this.transcript.record({ type: 'phase', text: "Installing the patch's dependencies" });
     const online = async (sandbox: Sandbox): Promise<void> => {

@@ -6,14 +6,11 @@ const TIMEOUT_MS = 600_000;
 /** Resolves with the output, one character to a byte. Rejects with git's own words. */
 export type Git = (args: string[], input?: Buffer | string) => Promise<string>;
 
-interface Login {
-  /** The origin of the GitHub server: the only one to which git shows the token. */
-  server: string;
-  token: string | undefined;
-}
-
-/** Git in `cwd`, with no hooks. Its settings go by environment, which keeps the token out of files and process lists. */
-export function signedInGit({ server, token }: Login, env: Environment, cwd: string): Git {
+/**
+ * Git in `cwd`, with no hooks. It shows the token only to the origin `server`. Its settings go by environment, which
+ * keeps the token out of files and process lists.
+ */
+export function signedInGit({ server, token }: { server: string; token?: string }, env: Environment, cwd: string): Git {
   const header = `http.${server}/.extraHeader`;
   // The empty header drops one that a checkout has stored: GitHub refuses a request with two.
   const headers = token ? ['', `Authorization: Basic ${btoa(`x-access-token:${token}`)}`] : [];

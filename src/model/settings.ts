@@ -15,7 +15,7 @@ const WANTED: Record<Purpose, string[]> = {
 /** Thinking counts against these. */
 const OUTPUT_TOKENS: Record<Purpose, number> = { agent: 32_768, review: 8192, classifier: 4096, search: 8192 };
 
-/** No key was given at all, which is a choice where any other fault of the settings is a mistake. */
+/** No key was given at all. Unlike a bad setting, that may be meant: `agent-run verify` can do without one. */
 export class NoKey extends Error {}
 
 /** CI systems turn a missing secret into an empty string, and pasted ones often end in a newline. */

@@ -12,21 +12,14 @@ export interface PendingCall {
   rules?: string[];
 }
 
-export interface Approval {
-  /** For each call, in order. */
-  allowed: boolean[];
-  /** The task goes on in this mode. */
-  mode: PermissionMode;
-}
-
 /** Someone at the terminal. Both methods reject with the signal's reason when it ends the wait. */
 export interface Person {
-  /** One question for all the open calls of a turn. */
+  /** One question for all the open calls of a turn. The answer is for each in order, with the mode to go on in. */
   approve: (request: {
     task: string;
     mode: PermissionMode;
     calls: PendingCall[];
     signal?: AbortSignal;
-  }) => Promise<Approval>;
+  }) => Promise<{ allowed: boolean[]; mode: PermissionMode }>;
   answer: (task: string, question: string, signal?: AbortSignal) => Promise<string>;
 }

@@ -41,7 +41,7 @@ export function parseYaml(text: string): ParsedYaml {
   if (second) report(second.range?.[0] ?? 0, 'a second YAML document starts here. List several tasks under "tasks"');
   const stray = document.errors.length > 0 ? STRAYS.find(([pattern]) => pattern.test(text)) : undefined;
   if (stray) report(text.search(stray[0]), `bad YAML: ${stray[1]}`);
-  // One slip makes the parser stumble several times on its line, and a stray makes it stumble to the end.
+  // One mistake gives several errors on its line, and one of `STRAYS` gives errors to the end of the file.
   for (const error of document.errors.slice(0, stray ? 1 : MAX_SYNTAX_ERRORS)) {
     if (!errors.some(({ line }) => line === lines.linePos(error.pos[0]).line)) report(error.pos[0], explain(error));
   }

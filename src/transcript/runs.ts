@@ -1,4 +1,4 @@
-/** The shortest run that is looked for. The hash moves four bits a character, and so forgets the ninth. */
+/** The shortest run that is looked for. The 32-bit hash shifts four bits a character, so it covers the last eight. */
 export const MIN_RUN = 8;
 
 /** A stretch that a text shares with `secret`. `offset` is where it starts in that. */

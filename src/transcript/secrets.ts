@@ -1,4 +1,4 @@
-// Which values are secret. The surer it is that a text holds secrets, the less it takes for a value in it to be one.
+// Which values are secret. The test is loose in a file of credentials or a passed variable, and strict in any other file.
 import { unescape } from 'node:querystring';
 import { parseEnv } from 'node:util';
 import { type Field, fieldsIn, leavesIn, urlPasswordsIn } from './fields.ts';

@@ -55,7 +55,7 @@ export function compareRuns(before: SuiteRun, after: SuiteRun, selected?: Readon
       else if (now.status === 'passed') comparison[was.status === 'failed' ? 'mended' : 'stillPassing'].push(now);
       else if (was.status !== 'skipped') comparison.skipped.push(now);
     } else if (was.kind === 'made-up' || was.status === 'skipped') {
-      // These stand for tests that could not be seen, so they fare as the tests that have taken their place.
+      // A crash or a skipped group hid the tests in it, so it counts as the tests that now run under its path do.
       const status = statusUnder.get(keyOf(was.path));
       if (was.status === 'failed' && status) comparison[FATES[status]].push(was);
       else if (!status && wasRun(was)) comparison.missing.push(was);

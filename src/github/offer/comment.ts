@@ -60,7 +60,7 @@ function whatToDo({ result, change, pushed, notPushed, problem }: Offer): string
   return `${first}, from the repository's root.${notPushed ? ` It was not pushed. ${notPushed}` : ''}`;
 }
 
-/** The diff and the command in one, to be copied whole. No line of a diff that git wrote can be the last word. */
+/** The diff and the command in one, to be copied whole. No line that git writes in a diff can end the here-document. */
 function commandThatHolds(diff: string | undefined, maxBytes: number): string | undefined {
   if (!diff || Buffer.byteLength(diff) > maxBytes || !survivesAsText(diff) || /^Binary files /m.test(diff))
     return undefined;

@@ -1,4 +1,4 @@
-// Matching a command against a rule's words. Allowing takes the strict match, and refusing the wide one.
+// Matching a command against a rule's words. Allow rules use `startsWith`; deny rules and guards use `resembles`.
 import { programOf, type Word } from './line.ts';
 import { withoutVersion } from './wrappers.ts';
 

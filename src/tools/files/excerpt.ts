@@ -1,4 +1,4 @@
-/** Below the loop's own limit, with room for redaction to lengthen the text. */
+/** Below the length at which `agent/calls.ts` clips a result, with room for redaction to lengthen the text. */
 const MAX_CHARS = 40_000;
 /** More than the longest secret that spans lines, which is a private key. */
 const SECRET_REACH = 10_000;

@@ -41,10 +41,8 @@ async function move(context: ToolContext, from: Place, to: Place): Promise<Plann
       if (!(await contents(context, source)).every((rest) => judged.has(rest))) {
         throw new Error(`${from.shown} has gained files since the call was made. Repeat the call.`);
       }
-      await change(
-        context,
-        `${quote('mkdir', '-p', posix.dirname(to.absolute))} && ${quote('mv', from.absolute, to.absolute)}`,
-      );
+      await change(context, quote('mkdir', '-p', posix.dirname(to.absolute)));
+      await change(context, quote('mv', from.absolute, to.absolute));
       return { text: `Moved ${from.shown} to ${to.shown}.` };
     },
   };
@@ -53,10 +51,8 @@ async function move(context: ToolContext, from: Place, to: Place): Promise<Plann
 /** Everything in a folder but folders, ignored files too, each as the rest of its path. */
 async function contents(context: ToolContext, place: Place): Promise<string[]> {
   if (place.kind !== 'folder' || posix.isAbsolute(place.path)) return [];
-  const { records, complete, code, stderr } = await query(
-    context,
-    quote('find', place.absolute, '!', '-type', 'd', '-print0'),
-  );
+  const find = quote('find', place.absolute, '!', '-type', 'd', '-print0');
+  const { records, complete, code, stderr } = await query(context, find);
   if (!complete || records.length > MAX_MOVED) throw new Error(`${place.shown} holds over ${MAX_MOVED} files.`);
   if (code !== 0) throw new Error(`Cannot list ${place.shown}: ${stderr}`);
   return records.map((file) => file.slice(place.absolute.length));

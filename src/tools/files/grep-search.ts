@@ -7,7 +7,7 @@ import { redactedLine } from './excerpt.ts';
 import GREP from './grep-search.sh' with { type: 'text' };
 import { listing, matchGlob } from './list-tools.ts';
 import { locate, pathOf, planAt, shownOf } from './place.ts';
-import { type Answer, query } from './query.ts';
+import { query } from './query.ts';
 import { readText } from './read-file.ts';
 import { walk } from './walk.ts';
 
@@ -30,7 +30,10 @@ export const grepSearch = defineTool({
       if (files.length === 0) return { text: `No file to search in ${place.shown}. Check include_pattern.` };
 
       const names = files.map((file) => shownOf(context, file));
-      const { records, complete, stderr } = await grep(context, pattern, names);
+      // Case counts once the pattern has a capital.
+      const flags = /[A-Z]/.test(pattern.replace(/\\./g, '')) ? '-snIH' : '-snIHi';
+      const script = withArguments(GREP, pattern, flags, String(MAX_MATCHES + 1));
+      const { records, complete, stderr } = await query(context, script, { input: names.join('\0'), separator: '\n' });
       const lines = (await redactHits(context, records, new Set(names))).map(shorten);
       const text = listing(lines, MAX_MATCHES, complete && walked.complete, 'Narrow pattern or dir_path.');
       // xargs complains when `head` has had enough, which is no news.
@@ -41,13 +44,6 @@ export const grepSearch = defineTool({
     });
   },
 });
-
-/** Case counts once the pattern has a capital. */
-function grep(context: ToolContext, pattern: string, names: string[]): Promise<Answer> {
-  const flags = /[A-Z]/.test(pattern.replace(/\\./g, '')) ? '-snIH' : '-snIHi';
-  const script = withArguments(GREP, pattern, flags, String(MAX_MATCHES + 1));
-  return query(context, script, { input: names.join('\0'), separator: '\n' });
-}
 
 /** One line of a private key does not look like a secret, so hits in files that hold a key are redacted in place. */
 async function redactHits(context: ToolContext, records: string[], names: Set<string>): Promise<string[]> {

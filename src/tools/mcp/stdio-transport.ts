@@ -3,15 +3,9 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { execa, type ResultPromise } from 'execa';
 import { messageOf } from '../../task/errors.ts';
+import type { Environment } from '../../task/task.ts';
 import { Log } from '../shell/log.ts';
 import WATCHDOG from './watchdog.sh' with { type: 'text' };
-
-interface Launch {
-  command: string;
-  args: string[];
-  cwd: string;
-  env: Record<string, string | undefined>;
-}
 
 /** The SDK's own transport adds host variables, and leaves a stuck server and its children running. */
 export class StdioTransport implements Transport {
@@ -23,8 +17,9 @@ export class StdioTransport implements Transport {
   ending?: string;
   #server?: ResultPromise;
   #watchdog?: ResultPromise;
+  readonly #buffer = new ReadBuffer();
 
-  constructor(private readonly launch: Launch) {}
+  constructor(private readonly launch: { command: string; args: string[]; cwd: string; env: Environment }) {}
 
   start(): Promise<void> {
     const { command, args, cwd, env } = this.launch;
@@ -33,8 +28,7 @@ export class StdioTransport implements Transport {
     if (server.pid)
       this.#watchdog = execa('/bin/sh', ['-c', WATCHDOG, String(server.pid)], { ...options, env: { PATH: env.PATH } });
 
-    const buffer = new ReadBuffer();
-    server.stdout?.on('data', (chunk: Buffer) => this.#receive(buffer, chunk));
+    server.stdout?.on('data', (chunk: Buffer) => this.#receive(chunk));
     server.stderr?.on('data', (chunk: Buffer) => this.stderr.write(chunk));
     void server.then((result) => {
       this.ending ??= result.originalMessage || `it ended with ${result.signal ?? `exit code ${result.exitCode}`}`;
@@ -55,16 +49,16 @@ export class StdioTransport implements Transport {
     await this.#watchdog;
   }
 
-  #receive(buffer: ReadBuffer, chunk: Buffer): void {
+  #receive(chunk: Buffer): void {
     try {
-      buffer.append(chunk);
+      this.#buffer.append(chunk);
     } catch (error) {
       this.ending = `its answer is too large (${messageOf(error)})`;
       return void this.close();
     }
     for (;;) {
       try {
-        const message = buffer.readMessage();
+        const message = this.#buffer.readMessage();
         if (!message) return;
         this.onmessage?.(message);
       } catch (error) {

@@ -1,7 +1,7 @@
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
-import { type Dispatcher, fetch, Pool, type Response } from 'undici';
+import { type Dispatcher, fetch, Pool } from 'undici';
 import { createHttpClient } from '../../http/client.ts';
 import type { Environment } from '../../task/task.ts';
 import { addressRefusal, bareHost, isListed, parseUrl } from './address.ts';
@@ -17,28 +17,15 @@ export interface Download {
   complete: boolean;
 }
 
-interface DownloadOptions {
-  /** The hosts that may have a private address. */
-  hosts: string[];
-  env: Environment;
-  signal: AbortSignal;
-}
-
-/** GETs a URL from the host. Each redirect is checked as the first URL was. */
-export async function download(url: URL, options: DownloadOptions): Promise<Download> {
+/** GETs a URL from the host. Each redirect is checked as the first URL was. `hosts` may have a private address. */
+export async function download(url: URL, hosts: string[], env: Environment, signal: AbortSignal): Promise<Download> {
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const dispatcher = await checkedClient(url, options);
+    const dispatcher = isListed(url, hosts) ? createHttpClient(env) : pinnedClient(env, await checked(url, signal));
     try {
-      const response = await fetch(url, {
-        dispatcher,
-        signal: options.signal,
-        redirect: 'manual',
-        headers: { 'user-agent': 'agent-run' },
-      });
-      const { status, headers } = response;
+      const options = { dispatcher, signal, redirect: 'manual', headers: { 'user-agent': 'agent-run' } } as const;
+      const { status, headers, body } = await fetch(url, options);
       const location = status >= 300 && status < 400 && headers.get('location');
-      if (!location)
-        return { url, status, contentType: headers.get('content-type') ?? '', ...(await readBody(response)) };
+      if (!location) return { url, status, contentType: headers.get('content-type') ?? '', ...(await readBody(body)) };
       url = parseUrl(location, url);
     } finally {
       await dispatcher.destroy();
@@ -47,15 +34,13 @@ export async function download(url: URL, options: DownloadOptions): Promise<Down
   throw new Error(`It redirects more than ${MAX_REDIRECTS} times.`);
 }
 
-async function checkedClient(url: URL, { hosts, env, signal }: DownloadOptions): Promise<Dispatcher> {
-  if (isListed(url, hosts)) return createHttpClient(env);
+/** The host's addresses, if all of them are public. */
+async function checked(url: URL, signal: AbortSignal): Promise<LookupAddress[]> {
   const aborted = once(signal, 'abort').then(() => Promise.reject(signal.reason as Error));
   const addresses = await Promise.race([lookup(bareHost(url), { all: true }), aborted]);
   const refusal = addresses.map(({ address }) => addressRefusal(address)).find(Boolean);
-  if (refusal) {
-    throw new Error(`${url.hostname} has a non-public address (${refusal}), and tools.web.hosts does not list it.`);
-  }
-  return pinnedClient(env, addresses);
+  if (!refusal) return addresses;
+  throw new Error(`${url.hostname} has a non-public address (${refusal}), and tools.web.hosts does not list it.`);
 }
 
 /**
@@ -66,10 +51,8 @@ export function pinnedClient(env: Environment, addresses: LookupAddress[]): Disp
   const host = addresses.find(({ family }) => family === 4)?.address ?? `[${addresses[0]?.address}]`;
   const toAddress: Dispatcher.DispatcherComposeInterceptor = (dispatch) => (request, handler) => {
     const path = request.path.replace(/.*(?=:\d+$)/, host);
-    return dispatch(
-      { ...request, path, headers: { ...request.headers, host: path } as Record<string, string> },
-      handler,
-    );
+    const headers = { ...request.headers, host: path } as Record<string, string>;
+    return dispatch({ ...request, path, headers }, handler);
   };
   return createHttpClient(env, {
     autoSelectFamily: true,
@@ -79,10 +62,10 @@ export function pinnedClient(env: Environment, addresses: LookupAddress[]): Disp
   });
 }
 
-async function readBody(response: Response): Promise<Pick<Download, 'body' | 'complete'>> {
+async function readBody(body: AsyncIterable<Uint8Array> | null): Promise<Pick<Download, 'body' | 'complete'>> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
-  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+  for await (const chunk of body ?? []) {
     chunks.push(chunk);
     if ((bytes += chunk.length) > MAX_BYTES) break;
   }

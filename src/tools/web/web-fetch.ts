@@ -26,8 +26,8 @@ export function webFetch(context: ToolContext, env: Environment): Tool {
 
 async function fetchPage({ task, signal, redact }: ToolContext, env: Environment, url: URL): Promise<ToolOutput> {
   const timeout = AbortSignal.timeout(Math.min(MAX_MS, task.limits.command));
-  const options = { hosts: task.tools.web.hosts, env, signal: AbortSignal.any([signal, timeout]) };
-  const page = await download(url, options).catch((error: Error) => {
+  const either = AbortSignal.any([signal, timeout]);
+  const page = await download(url, task.tools.web.hosts, env, either).catch((error: Error) => {
     throw new Error(`Cannot fetch ${url.href}: ${timeout.aborted ? 'It timed out.' : messageOf(error.cause ?? error)}`);
   });
   const text = redact(textOf(page));

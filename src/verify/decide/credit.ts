@@ -5,7 +5,7 @@ import { nextProofRun, proofOf } from './proof.ts';
 import { nextReplays } from './replays.ts';
 import type { Trial } from './trial.ts';
 
-export interface Credit {
+interface Credit {
   mended: TestCase[];
   /** Passed with the patch, but not for sure thanks to it. */
   unproven: TestCase[];
@@ -41,7 +41,7 @@ function stateOf(test: TestCase, trial: Trial, rules: Rules): State {
   // A test may need the others beside it to pass.
   if (patched.failed > 0) return patched.mayDifferAlone ? 'rerun' : 'unproven';
   if (patched.passed < 2) return 'rerun';
-  // In a hunt, even a test that has always failed may be a flake that mostly does.
+  // Under `repeat`, even a test that has failed every time so far may be a flake that passes now and then.
   if (without.passed > 0 || rules.repeat) return stateOfProof(test, trial, rules);
   // A service that was down may have come back since, with no thanks to the patch.
   return rules.isSealed || controls.failed > 0 ? 'mended' : 'control';

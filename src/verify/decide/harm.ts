@@ -1,6 +1,7 @@
 // Whether a patch breaks or loses a test. Where the runs with and without it disagree, both are repeated.
 import { countsOf, diagnosticsOf, failing, isDiagnostic, isRed, TEST_COMMAND } from '../../suite/suite-run.ts';
 import type { TestCase } from '../../suite/suite-run.ts';
+import { groupBy } from '../../task/maps.ts';
 import type { Patch, Run, RunNeed } from '../evidence.ts';
 import { bestOf, COMMAND, type Score, Scores, standingOf } from './scores.ts';
 import type { Trial } from './trial.ts';
@@ -76,14 +77,13 @@ export function lostTests(trial: Trial): Harm {
   // A flake may have cut the first run short.
   const scores = new Scores(bestOf(unpatched));
   const lostIn = (run: Run): TestCase[] => [...scores.compare(run).missing, ...scores.compare(run).skipped];
-  const times = new Map<string, number>();
-  for (const { id } of whole.flatMap(lostIn)) times.set(id, (times.get(id) ?? 0) + 1);
+  const losses = groupBy(whole.flatMap(lostIn), ({ id }) => id);
 
   // A test that also comes and goes with no patch is no loss, unless a failure of that run explains its absence.
   const usual = new Set(scores.failuresIn([scores.reference]).map(({ id }) => id));
   const comparable = unpatched.filter((run) => scores.failuresIn([run]).every(({ id }) => usual.has(id)));
   const unsteady = new Set(comparable.flatMap(lostIn).map(({ id }) => id));
-  const isLost = ({ id }: TestCase): boolean => times.get(id) === whole.length && !unsteady.has(id);
+  const isLost = ({ id }: TestCase): boolean => losses.get(id)?.length === whole.length && !unsteady.has(id);
 
   // In a file that the patch may change, tests can get new names and be joined by others at once.
   const edited = new Set((trial.patch.core ?? trial.patch.changes).map(({ path }) => path));

@@ -62,20 +62,14 @@ function nextForSuspects(
   const due = recalled.find(
     (test) => open.includes(test) && !hunted.some(({ label }) => label === `recall ${test.id}`),
   );
-  if (due)
-    return {
-      need: 'run',
-      phase: 'hunt',
-      selected: [due.id],
-      conditions: conditionsOf.get(due.id),
-      label: `recall ${due.id}`,
-    };
+  const need = { need: 'run', phase: 'hunt' } as const;
+  if (due) return { ...need, selected: [due.id], conditions: conditionsOf.get(due.id), label: `recall ${due.id}` };
 
   const done = hunted.filter(({ label }) => label?.startsWith('suspects'));
   // Where they cannot be picked out, the whole runs will do.
   if (open.length === 0 || done.length >= repeat.runs || done.some(({ focused }) => !focused)) return undefined;
   const conditions = varied(repeat.firstSeed + repeat.runs + done.length, done.length + 1);
-  return { need: 'run', phase: 'hunt', ...scores.select(open), conditions, label: `suspects ${done.length}` };
+  return { ...need, ...scores.select(open), conditions, label: `suspects ${done.length}` };
 }
 
 /** The first run, but with each target failing as it did in some run: no one run need show them all. */

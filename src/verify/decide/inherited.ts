@@ -35,13 +35,8 @@ export function hiding(run: Run, inherited: readonly TestCase[]): Run {
   const checks = run.checks?.map((check) => ({ ...check, diagnostics: check.diagnostics.filter(isOwn) }));
   const tests = run.tests?.filter(isOwn);
   const isOnlyInherited = failing(run).length > 0 && !tests?.some(({ status }) => status === 'failed');
-  return {
-    ...run,
-    tests,
-    checks,
-    diagnostics: run.diagnostics?.filter(isOwn),
-    exitCode: isOnlyInherited ? 0 : run.exitCode,
-  };
+  const exitCode = isOnlyInherited ? 0 : run.exitCode;
+  return { ...run, tests, checks, diagnostics: run.diagnostics?.filter(isOwn), exitCode };
 }
 
 /** Whether it stands for one test or one diagnostic, and not for a whole file or check. */

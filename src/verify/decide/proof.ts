@@ -6,13 +6,13 @@ import { spentOn } from './runs.ts';
 import type { Trial } from './trial.ts';
 
 /**
- * If the patch does nothing, each failure in a round is as likely on one side as on the other, so this many on one side
- * alone happen once in 2,048 times.
+ * A round runs the test with the patch and without it. If the patch does nothing, a failure is as likely on one side as
+ * on the other, so this many without the patch and none with it happen once in 2,048 times.
  */
 const FAILURES_TO_PROVE = 11;
-/** Nobody asked for a hunt without `repeat`, so a rare flake may not hold the task up for long. */
+/** Without `repeat` the user has not asked for flakes to be repaired, so a rare one may not hold the task up for long. */
 const MAX_ROUNDS = { plain: 100, repeat: 2000 };
-/** Clear of the seeds of the hunt and the diagnosis. */
+/** Keeps the proof's seeds apart from those that `hunt.ts` and `diagnosis.ts` use. */
 const SEED_OFFSET = 20_000;
 
 type Proof = NonNullable<FlakeAccount['proof']> & {
@@ -26,11 +26,11 @@ export function proofOf(test: TestCase, trial: Trial, { repeat }: Rules): Proof 
   const counts = { with: scores.rateOf(test, patch.runs), without, isOpen: false };
   if (trial.stillFails(test)) return { ...counts, outcome: 'still-fails' };
 
-  // Each test and each further patch is another ticket for luck. With these odds they add up to under 1 in 1,000.
+  // Each target and each further patch is another chance of a fluke. The extra failures keep their sum under 1 in 1,000.
   const needed = FAILURES_TO_PROVE + Math.ceil(Math.log2(Math.max(1, triage.targets.length) * (patch.id + 1) ** 2));
   if (without.failed >= needed) return { ...counts, outcome: 'repaired' };
 
-  // The proof is given up only when even a kind reading of the rate leaves too little time.
+  // The 3s overestimate the failure rate, so that the proof is given up only when time is surely too short.
   const roundsLeft = ((needed - without.failed) * (without.runs + 3)) / (without.failed + 3);
   const own = rounds.map(({ patched }) => patched).filter(({ selected }) => selected.includes(test.id));
   const msPerRound = own.length > 0 ? (2 * spentOn(own)) / own.length : 0;

@@ -5,7 +5,7 @@ import { type Harm, named } from './harm.ts';
 import { bySeed } from './runs.ts';
 import type { Trial } from './trial.ts';
 
-/** This many of the red runs are always made again, and before the proof. */
+/** This many of the hunt's red runs are always made again with the patch, before any round of the proof. */
 const MAX_FIRST = 3;
 const FAILURES_TO_BLAME = 4;
 const ROUNDS_PER_FAILURE = 4;

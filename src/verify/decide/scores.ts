@@ -25,7 +25,7 @@ interface Count {
 export interface Score extends Count {
   /** Runs that were made for this test and did not reach it. */
   missed: number;
-  /** Focused runs tell how it fares in the whole suite. */
+  /** A focused run can stand in for a whole one: it has reached the test, which fares no differently there. */
   isFocusable: boolean;
   /** So far it has fared one way in the whole suite and the other way in focused runs. */
   mayDifferAlone: boolean;
@@ -35,7 +35,7 @@ export interface Score extends Count {
   isCertain: boolean;
 }
 
-/** `fails` and `flaky` say what a test does most often. */
+/** A test `fails` if it mostly fails, and is `flaky` if it mostly passes. `unsettled` needs more runs to tell. */
 type Standing = 'unseen' | 'passes' | 'flaky' | 'unsettled' | 'fails';
 
 export function standingOf({ passed, failed, missed, isCertain }: Score): Standing {

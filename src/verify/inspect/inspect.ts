@@ -45,8 +45,8 @@ export async function inspectChanges(
     return protection.reason(file) || inline.has(file) ? [{ change, file, text: `it changes ${what}` }] : [];
   });
   const opened = locked.filter(({ file }) => isOpen(file));
-  // Nobody gave a reason for bending these, so the rest of the patch must pass them as they were.
-  // Where nothing failed, they follow a change of behaviour, which is a person's to decide on.
+  // A given patch comes with no reason for changing tests, so the rest of it must pass them as they were. But if the
+  // suite was green, changed tests go with a change of behaviour, which is a person's to decide on.
   const needsOldTests = unlocked === 'given' && !wasGreen && !mayMendTests;
   const bent = new Set(
     opened.filter(({ file }) => needsOldTests && isOfTests(protection.roleOf(file))).map(({ file }) => file),
