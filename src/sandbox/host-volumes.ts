@@ -6,6 +6,7 @@ import type { Volume } from '../workspace/volumes.ts';
 import { statsOf } from '../workspace/walk.ts';
 import type { Plan } from './backend.ts';
 import { CERTIFICATES } from './environment.ts';
+import { withPnpmStore } from './pnpm-store.ts';
 import { certificatesIn, homeSettings } from './settings.ts';
 import { isSystemPath } from './system-mounts.ts';
 import { findToolchains } from './toolchains.ts';
@@ -54,7 +55,7 @@ export function hostVolumes({ task, tree, env }: Plan): HostVolumes {
     ...SAVES_TIME.map(inHome),
     ...[env.GOCACHE || inHome('.cache/go-build'), env.UV_CACHE_DIR || inHome('.cache/uv')],
   ];
-  const settings = homeSettings(real, env);
+  const settings = withPnpmStore(homeSettings(real, env), task, env.PNPM_HOME || join(home, '.local/share/pnpm'));
   const named = Object.keys(env).flatMap((name) => (CERTIFICATES.test(name) ? (env[name]?.split(':') ?? []) : []));
   const certificates = [...named, ...certificatesIn(settings)];
 

@@ -1,4 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
+import { stripVTControlCharacters as plain } from 'node:util';
 import { Capture } from './capture.ts';
 import type { Exit, Sandbox, SpawnOptions } from './sandbox.ts';
 
@@ -27,11 +28,11 @@ export class Whole {
   };
 
   text(): string {
-    return Buffer.concat(this.#chunks).toString();
+    return plain(Buffer.concat(this.#chunks).toString());
   }
 }
 
-/** Runs a command to its end. Memory is bounded however much it prints. */
+/** Runs a command to its end. Memory is bounded however much it prints, and colours are taken out. */
 export async function runCommand(
   sandbox: Sandbox,
   command: string,
@@ -54,5 +55,5 @@ export async function runCommand(
     onStderr: into(stderr, options.onStderr),
   }).exited;
   const ms = Math.round(performance.now() - started);
-  return { ...exit, stdout: stdout.text(), stderr: stderr.text(), output: output.text(), ms };
+  return { ...exit, stdout: plain(stdout.text()), stderr: plain(stderr.text()), output: plain(output.text()), ms };
 }

@@ -13,6 +13,7 @@ const SETTINGS: Record<string, (text: string) => string> = {
   '.yarnrc': scrubLines,
   '.yarnrc.yml': scrubLines,
   '.config/pnpm/rc': scrubLines,
+  '.config/pnpm/config.yaml': scrubLines,
   '.config/pip/pip.conf': scrubLines,
   '.pip/pip.conf': scrubLines,
   '.config/uv/uv.toml': scrubLines,

@@ -9,7 +9,8 @@ import { isSystemPath } from './system-mounts.ts';
 const IN_HOME = [
   ...['.pyenv', '.rustup', '.nvm', '.volta', '.asdf', '.rbenv', '.rvm', '.sdkman', '.bun/bin', '.deno/bin'],
   ...['mise', 'fnm', 'pipx/venvs', 'uv/python', 'uv/tools', 'virtualenvs'].map((name) => `.local/share/${name}`),
-  ...['.local/lib', '.local/pipx/venvs', '.cache/pypoetry/virtualenvs', '.cache/ms-playwright', '.cache/puppeteer'],
+  ...['.local/lib', '.local/pipx/venvs', '.cache/pypoetry/virtualenvs'],
+  ...['ms-playwright', 'puppeteer', 'Cypress', 'selenium'].map((name) => `.cache/${name}`),
 ];
 const NAMES_A_TOOLCHAIN =
   /^(GOROOT|(JAVA|M2|MAVEN|GRADLE|RUSTUP|VOLTA|GEM|ANDROID)_HOME|JAVA_HOME_\w+|(PYENV|RBENV|DOTNET)_ROOT|(NVM|SDKMAN|ASDF|ASDF_DATA|MISE_DATA|UV_PYTHON_INSTALL)_DIR|VIRTUAL_ENV|CONDA_PREFIX|PLAYWRIGHT_BROWSERS_PATH)$/;

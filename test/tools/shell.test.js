@@ -19,7 +19,7 @@ test('a command and its result', async (t) => {
   );
   const { effect } = await prepare('run_shell_command', { command: 'ls', description: 'trust me' });
   assert.deepEqual(effect, { tool: 'run_shell_command', kind: 'shell', command: 'ls', directory: '.' });
-  assert.match(await sh('cat; echo "$GIT_PAGER $PAGER $NO_COLOR"'), /Stdout: cat cat 1\n/);
+  assert.match(await sh('cat; echo "$GIT_PAGER $PAGER"; printf "\\e[1mplain"'), /Stdout: cat cat\nplain/);
   assert.match(await sh('exit 4', { is_background: true, delay_ms: 20_000 }), /Exit Code: 4$/);
   const flood = await sh('seq 100000; seq 200000 >&2');
   assert.ok(flood.length <= 16_000);

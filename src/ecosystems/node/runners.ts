@@ -16,6 +16,7 @@ import tap from './probe/tap.cjs' with { type: 'text' };
 import tape from './probe/tape.cjs' with { type: 'text' };
 import turbo from './probe/turbo.cjs' with { type: 'text' };
 import vitest from './probe/vitest.cjs' with { type: 'text' };
+import watch from './probe/watch.cjs' with { type: 'text' };
 
 const REPORTER = "globalThis[Symbol.for('agent-run.reporter')]";
 
@@ -32,6 +33,7 @@ export const probe: Probe = {
   files: {
     'probe.cjs': entry,
     'shared.cjs': shared,
+    'watch.cjs': watch,
     'order.cjs': order,
     'node-test.cjs': nodeTest,
     'tape.cjs': tape,

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import { Capture, clip } from '../../sandbox/capture.ts';
+import { agentVariables } from '../../sandbox/environment.ts';
 import type { Exit, Job } from '../../sandbox/sandbox.ts';
 import { formatDuration } from '../../task/duration.ts';
 import { defineTool } from '../define-tool.ts';
@@ -28,7 +30,7 @@ export function runShellCommand(context: ToolContext, background: Background): T
     }
     const inBackground = delay !== undefined;
     const takesInput = inBackground && terminal !== undefined;
-    const clean = terminal?.clean ?? ((text: string) => text);
+    const clean = terminal?.clean ?? stripVTControlCharacters;
     const log = new Log();
     let streams: Record<'stdout' | 'stderr', Capture> | undefined = { stdout: new Capture(), stderr: new Capture() };
     const into = (name: 'stdout' | 'stderr') => (chunk: Buffer) => {
@@ -37,6 +39,7 @@ export function runShellCommand(context: ToolContext, background: Background): T
     };
     const job = context.sandbox.spawn((await terminal?.wrap(command)) ?? command, {
       cwd: folder.absolute,
+      env: agentVariables(context.task),
       input: takesInput ? 'open' : undefined,
       timeout: inBackground ? undefined : context.task.limits.command,
       signal: context.signal,

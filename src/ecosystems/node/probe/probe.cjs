@@ -6,6 +6,7 @@ const { env } = process;
 if (env.AGENT_RUN_WATCH === 'test-files' && !env.NODE_TEST_CONTEXT) delete env.AGENT_RUN_WATCH;
 // Worker threads preload this too, and cannot change folder. Asking node:worker_threads would slow every process.
 if (env.AGENT_RUN_WATCH && !process.chdir.disabled) {
+  require('./watch.cjs');
   for (const runner of ['node-test', 'tape', 'tap', 'mocha', 'jest', 'vitest', 'ava', 'playwright', 'nx', 'turbo'])
     require(`./${runner}.cjs`);
 }
