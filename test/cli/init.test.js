@@ -11,7 +11,6 @@ import { branchOf } from '../../src/github/description.ts';
 import { parseSchedule } from '../../src/github/schedule.ts';
 import { UsageError } from '../../src/task/errors.ts';
 import { loadTasks } from '../../src/task/load.ts';
-import { geminiStandIn, KEY } from '../support/gemini-stand-in.js';
 import { cli, folder, project, read, write } from '../support/harness.js';
 
 const WORKFLOW = '.github/workflows/agent-run.yml';
@@ -230,24 +229,6 @@ test("init's workflows get the versions, packages and submodules that CI tests w
     ],
   );
   assert.deepEqual(parse(read(dir, 'agent-run.yaml')).tasks[0].env, { TZ: 'UTC' });
-});
-
-test('init --try reports green, red and what cannot run, and asks no model', async (t) => {
-  const model = await geminiStandIn({ turns: [] });
-  t.after(model.close);
-  const env = { GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: model.url };
-  for (const [task, code, said] of [
-    ['test: "true"', 0, /ok +tests \(exit code only\)/],
-    ['checks: [{ run: test -e made, fix: touch made }]', 1, /FAIL +check: test -e made[^]*It is red/],
-    ['test: no-such-program', 3, /no-such-program/],
-  ]) {
-    const cwd = project({ 'agent-run.yaml': task });
-    const done = await cli(['init', '--try'], { cwd, env });
-    assert.equal(done.code, code, done.stdout);
-    assert.match(done.stdout, said);
-    assert.ok(!fs.existsSync(path.join(cwd, 'agent-run-results')));
-  }
-  assert.deepEqual(model.requests, []);
 });
 
 test('init writes nothing when it finds no tests or gets a bad flag', async () => {

@@ -1,11 +1,12 @@
 // From a project with nothing installed to a verified fix, with the task file as `init` writes it.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import test from 'node:test';
 import { geminiStandIn, KEY } from '../../support/gemini-stand-in.js';
-import { cli, edit, folder, git, write } from '../../support/harness.js';
+import { cli, edit, folder, git, project, write } from '../../support/harness.js';
 import { RUNNERS } from '../../support/languages.js';
 
 /** Installed by .ci/setup/actions.sh. */
@@ -55,6 +56,17 @@ const PROJECTS = {
   uv: python({ 'pyproject.toml': PYPROJECT }, 'uv lock'),
   go: RUNNERS.go,
   cargo: RUNNERS.cargo,
+  cmake: {
+    files: {
+      'CMakeLists.txt':
+        'cmake_minimum_required(VERSION 3.20)\nproject(calc C)\noption(CALC_TESTS "" OFF)\n' +
+        'if(CALC_TESTS)\n  enable_testing()\n  add_executable(t calc.c test.c)\n  add_test(NAME add COMMAND t)\nendif()\n',
+      'calc.c': 'int add(int a, int b) { return a - b; }\n',
+      'test.c': 'int add(int, int);\nint main(void) { return add(2, 3) != 5; }\n',
+    },
+    source: 'calc.c',
+    bug: ['a - b', 'a + b'],
+  },
   maven: RUNNERS.maven,
   gradle: { ...RUNNERS.maven, files: { ...RUNNERS.maven.files, 'pom.xml': undefined, 'build.gradle': GRADLE_BUILD } },
 };
@@ -76,3 +88,21 @@ for (const [name, { files, lock, source, bug }] of Object.entries(PROJECTS)) {
     assert.deepEqual(results, [['fixed', [source]]], done.stderr);
   });
 }
+
+test('init --try reports green, red and what cannot run, and asks no model', async (t) => {
+  const model = await geminiStandIn({ turns: [] });
+  t.after(model.close);
+  const keyed = { GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: model.url };
+  for (const [task, code, said] of [
+    ['test: "true"', 0, /ok +tests \(exit code only\)/],
+    ['checks: [{ run: test -e made, fix: touch made }]', 1, /FAIL +check: test -e made[^]*It is red/],
+    ['test: no-such-program', 3, /no-such-program/],
+  ]) {
+    const cwd = project({ 'agent-run.yaml': task });
+    const done = await cli(['init', '--try'], { cwd, env: keyed });
+    assert.equal(done.code, code, done.stdout);
+    assert.match(done.stdout, said);
+    assert.ok(!fs.existsSync(path.join(cwd, 'agent-run-results')));
+  }
+  assert.deepEqual(model.requests, []);
+});
