@@ -169,6 +169,15 @@ for (const [name, [files, ...expected]] of Object.entries(PROJECTS)) {
   });
 }
 
+test('init turns the workspace off for a Go module that it does not list', async () => {
+  const modules = { 'a/go.mod': '', 'a/a_test.go': '', 'b/go.mod': '', 'b/b_test.go': '' };
+  const tasks = await tasksOf({ 'go.work': 'use (\n  ./a\n  // ./b\n)', ...modules });
+  assert.deepEqual(
+    tasks.map(({ env }) => env.GOWORK),
+    [undefined, 'off'],
+  );
+});
+
 test('init writes at the root a workflow of least privilege, and overwrites nothing', async () => {
   const dir = project();
   const done = await cli(['init', '--schedule', ' 5  4 * * mon-fri', '--action', 'acme/agent-run@v1'], {

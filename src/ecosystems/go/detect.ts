@@ -1,4 +1,6 @@
+import path from 'node:path';
 import { callsAt } from '../ci.ts';
+import { foldersAbove } from '../paths.ts';
 import { owners, type Project, type Suite } from '../project.ts';
 import { pin, type Toolchain } from '../toolchain.ts';
 
@@ -25,6 +27,7 @@ function suiteOf(project: Project, workdir: string): Suite {
     workdir,
     setup: ['go mod download'],
     test: `go test${tagsOf(inCi?.text ?? '')} ./...`,
+    env: isOutsideWorkspace(project, workdir) ? { GOWORK: 'off' } : undefined,
     inCi,
     provide(program) {
       if (program !== 'golangci-lint') return { prefix: '' };
@@ -38,4 +41,16 @@ function suiteOf(project: Project, workdir: string): Suite {
     },
     steps: [{ uses: 'actions/setup-go@v6', with: { ...pin(project, workdir, GO), cache: false } }],
   };
+}
+
+/** Go refuses a module below a go.work that does not list it. */
+function isOutsideWorkspace(project: Project, module: string): boolean {
+  const root = [module, ...foldersAbove(module)].find((folder) => project.has(folder, 'go.work'));
+  if (!root) return false;
+  const words =
+    project
+      .read(root, 'go.work')
+      .replace(/\/\/.*|.*=>.*/g, '')
+      .match(/[^\s"()]+/g) ?? [];
+  return !words.some((word) => path.relative(path.join(root, word), module) === '');
 }

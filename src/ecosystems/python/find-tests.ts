@@ -7,7 +7,7 @@ import type { ToxSettings } from './tox-settings.ts';
 
 /** What starts a runner, with its options. */
 const STARTER =
-  /^(python[\d.]*|coverage run)( -[WX] ?\S+| --(source|rcfile|include|omit|branch=)[ =]\S+| -(?!m )[\w=-]+)* /;
+  /^((python[\d.]*|(-m )?coverage run)( -[WX] ?\S+| --(source|rcfile|include|omit)[ =]\S+| -(?!m )[\w=-]+)* +)+/;
 const RUNNER =
   /^(?:(?:-m )?(pytest|py\.test|unittest|django(?:-admin)?(?= test))|(\S*(?:manage\.py(?= test)|run_?tests\.py)))( .*)?$/;
 /** Options that only say how to report, or how fast to go. Most need a plugin, or take the place of the runner's own. */
@@ -17,6 +17,7 @@ const SETTINGS = ['pyproject.toml', 'setup.cfg', 'tox.ini'];
 
 /** `args` are those of `python`. The evidence is CI, then tox, then the Makefile, then the names of the files. */
 export function findTests(project: Project, folder: string, tox: ToxSettings): { args: string; inCi?: CiCall } {
+  const argumentsOf = (call: string): string | undefined => runnerIn(call, (script) => project.has(folder, script));
   const [inTox] = callsIn(tox.commands.join('\n')).flatMap((call) => argumentsOf(call) ?? []);
   const [toxCall] = callsAt(project.ci, folder, /(^| )tox\b/);
   if (inTox && toxCall) return { args: inTox, inCi: toxCall };
@@ -30,10 +31,10 @@ export function findTests(project: Project, folder: string, tox: ToxSettings): {
   return { args: (inCi && argumentsOf(inCi.text)) ?? inTox ?? inMakefile ?? byConvention(project, folder), inCi };
 }
 
-function argumentsOf(call: string): string | undefined {
+function runnerIn(call: string, exists: (script: string) => boolean): string | undefined {
   const [, module, script, rest = ''] = RUNNER.exec(call.replace(STARTER, '').replace(REPORTING, '')) ?? [];
-  if (!(module ?? script) || NOT_PORTABLE.test(script + rest) || rest.includes('{')) return undefined;
-  return `${script?.replace(/^\.\//, '') ?? `-m ${module!.replace(/\.|-admin/, '')}`}${rest.trimEnd()}`;
+  if (!(script ? exists(script) : module) || NOT_PORTABLE.test(rest) || rest.includes('{')) return undefined;
+  return `${script ? path.normalize(script) : `-m ${module!.replace(/\.|-admin/, '')}`}${rest.trimEnd()}`;
 }
 
 /** pytest runs unittest's cases too, but not Django's unless it is set up for them. */
