@@ -14,10 +14,9 @@ export async function readCatch2({ name, command, output }: Program, ask: Ask): 
   const total = Number(totals[1] ?? totals[2]);
   const counted = (word: string): number => Number(new RegExp(`(\\d+) ${word}(?! as)`).exec(totals[3] ?? '')?.[1] ?? 0);
 
-  // `catch_discover_tests` gives each test an entry. Versions 2 and 3 refuse each other's way to ask for the list.
+  // `catch_discover_tests` gives each test an entry.
   const isDiscovered = total === 1 && command.length > 1;
-  const list = `${quote(...command)} --list-test-names-only; ${quote(...command)} --list-tests --verbosity quiet`;
-  const names = isDiscovered ? [name] : (await ask(list)).split('\n').filter(Boolean);
+  const names = isDiscovered ? [name] : await listTests(quote(...command), ask);
   const longestFirst = names.toSorted((a, b) => b.length - a.length);
 
   // Headings and what is said under them take turns. A heading is the test's name, and then its sections.
@@ -37,4 +36,10 @@ export async function readCatch2({ name, command, output }: Program, ask: Ask): 
   });
   const agrees = (word: string): boolean => tests.filter(({ status }) => status === word).length === counted(word);
   return { tests: names.length === total && agrees('failed') && agrees('skipped') ? tests : [], finished: true };
+}
+
+/** Version 3 refuses the way in which version 2 is asked. */
+async function listTests(command: string, ask: Ask): Promise<string[]> {
+  const list = await ask(`${command} --list-test-names-only | grep . || ${command} --list-tests --verbosity quiet`);
+  return list.split('\n').filter(Boolean);
 }

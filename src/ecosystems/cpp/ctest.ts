@@ -1,10 +1,11 @@
 // CTest prints how each of its entries ended, and logs what each printed, however it was started.
 import { stripVTControlCharacters } from 'node:util';
-import { quote } from '../../sandbox/quote.ts';
+import { quote, withArguments } from '../../sandbox/quote.ts';
 import type { Ask, Runner } from '../ecosystem.ts';
 import type { Tally } from '../tally.ts';
 import { readCatch2 } from './catch2.ts';
 import { readGoogleTest } from './googletest.ts';
+import lastLog from './last-log.sh' with { type: 'text' };
 import type { Program } from './program.ts';
 
 const OUTCOME = /^ *(?:\d+\/\d+ )?Test +#(\d+): (.+?) \.{3,} *(?:\*\*\*)?(\w.*?) +[\d.]+ sec$/;
@@ -18,8 +19,7 @@ export const ctest: Runner = {
     if (!stdout.includes('Test project /')) return;
     for (const [build, outcomes] of outcomesByBuild(stdout)) {
       tally.runners.add('ctest');
-      // CTest opens a log as it starts, so the newest is never that of an earlier run.
-      const log = await ask(`cd ${quote(build)}/Testing/Temporary && cat "$(ls -t LastTest[._]*log* | head -1)"`);
+      const log = await ask(withArguments(lastLog, build));
       const programs = new Map<string, Program>();
       for (const [, name, command, output] of stripVTControlCharacters(log).matchAll(LOGGED)) {
         programs.set(name!, { name: name!, command: command!.split('" "'), output: output! });
@@ -58,8 +58,13 @@ async function readEntry(tally: Tally, program: Program, outcome: string, ask: A
     for (const test of inner.tests) tally.add({ ...test, path: [...path, test.name] });
     if (!inner.finished) tally.madeUp(path, `${name} did not finish`, { message });
     else if (status === 'failed' && !anyFailed) tally.madeUp(path, name, { message });
-  } else if (status === 'failed' && (inner || !outcome.startsWith('Failed'))) {
+  } else if (status === 'failed' && (inner || !outcome.startsWith('Failed') || (await mayHoldTests(program, ask)))) {
     // CMake makes up an entry for a program whose tests it could not list.
     tally.madeUp(name.includes('_NOT_BUILT') ? ['ctest'] : path, name, { message });
   } else tally.add({ path, name, status, message });
+}
+
+/** Such a program shows its tests once it gets as far as running them, and they must then take its place. */
+async function mayHoldTests({ command: [file] }: Program, ask: Ask): Promise<boolean> {
+  return !file || (await ask(`grep -lE 'N7testing|N5Catch' ${quote(file)}`)) !== '';
 }

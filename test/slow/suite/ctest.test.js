@@ -6,7 +6,7 @@ import { TOOLS } from '../../support/languages.js';
 import { assertCounts, assertFixed, assertNotFixed, failuresOf, fatesOf, suiteOf } from '../../support/suite.js';
 
 const calc = (add, ready = true) => ({
-  'calc.cc': `#include <cstdlib>\nint add(int a, int b) { ${add}; }\nbool ready() { return ${ready}; }\n`,
+  'calc.cc': `#include <cstdio>\n#include <cstdlib>\nint add(int a, int b) { ${add}; }\nbool ready() { return ${ready}; }\n`,
 });
 const DECLARED = 'int add(int, int);\nbool ready();\n';
 const LONG = `adds two numbers, ${'and has a name that is wrapped, '.repeat(3)}too`;
@@ -66,5 +66,8 @@ add_test(whole t)\nadd_test(plain true)\n${discover}\n`,
     const exited = await run(calc('std::exit(0)'));
     for (const failure of failing(before)) assertNotFixed({ ...before, tests: [failure] }, exited);
     assertFixed(await run(calc('std::abort()')), after);
+    const beforeMain = 'int early = getenv("CTEST_INTERACTIVE_DEBUG_MODE") ? (exit(1), 0) : 0;';
+    assertFixed(await run({ 'calc.cc': calc('return 0')['calc.cc'] + beforeMain }), after);
+    assertCounts(await run(calc('for (int i = 0; i < 200000; i++) printf("%90d\\n", i); return 0')), 3, 2);
   });
 }
