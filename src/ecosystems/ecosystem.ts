@@ -1,3 +1,4 @@
+import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { PackageManager } from './package-manager.ts';
 import type { Project, Suite } from './project.ts';
 import type { SourceFiles } from './source-files.ts';
@@ -38,6 +39,8 @@ export interface Ecosystem {
   testStarts?: RegExp[];
   /** Match a line by which a tool says that it could not start. */
   signs?: Patterns<Sign>;
+  /** What its tools need and say that they lack, even from within a test. */
+  lacks?: Lack[];
   /** Match a line that tells the model nothing: a frame outside the project, or a test that passed. */
   noise?: Patterns<'frame' | 'passing'>;
   /** Global patterns for what its tools print differently each time, with their replacements. */
@@ -73,6 +76,8 @@ export interface Ecosystem {
   testsItself?(file: string, text: string, sources: SourceFiles): boolean;
   /** The tests inside a source file. It is asked of every file, since documents hold examples too. */
   inlineTests?(file: string, text: string, isCollected: boolean): Partial<InlineTests> | undefined;
+  /** The project's files of which a sandbox has an installed copy. */
+  installedCopy?(open: () => Promise<Sandbox>, sources: SourceFiles): Promise<InstalledCopy | undefined>;
   /** The package that `lines[index]` says is missing. */
   missingImport?(lines: string[], index: number, sources: SourceFiles, hasSetup: boolean): Promise<Missing | undefined>;
 }
@@ -92,6 +97,22 @@ export interface InlineTests {
   tests: string[];
   /** Examples in documentation, of which a fix may add more. */
   examples: string[];
+}
+
+export interface Lack {
+  /** Matches the line that says so. */
+  sign: RegExp;
+  /** It counts only in a run with no network, in which no test failed and some name could not be resolved. */
+  isDownload?: boolean;
+  cause: string;
+  cure: string;
+}
+
+export interface InstalledCopy {
+  files: string[];
+  /** Code that makes the file `marker` when it is loaded. */
+  marking(marker: string): string;
+  cure: string;
 }
 
 export interface Missing {

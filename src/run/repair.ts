@@ -36,7 +36,7 @@ export async function repair(job: Job, tester: Tester, gatherer: Gatherer, need:
     const { calls, toolbox, permit } = await equip(job, tester, copy, protection, locks, signal);
     const retests = new Retests(tester, gatherer, copy, locks, permit, toolbox, signal);
     const work = async (): Promise<LoopEnd> => {
-      const terms = termsOf(task, calls.gate.offers('unlock_file'));
+      const terms = termsOf(task, calls.gate.offers('unlock_file'), gatherer.caveats);
       const brief = await briefFor(job, await gatherer.research(leftByFixes(need)), terms, copy, protection, signal);
       const conversation = converse(job, calls, SYSTEM_PROMPT, brief);
       return runLoop({

@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isWithin } from '../workspace/paths.ts';
 import { EDITABLE_INSTALL } from '../workspace/relocate.ts';
-import { entriesOf } from '../workspace/walk.ts';
+import type { Tree } from '../workspace/tree.ts';
+import { entriesOf, textIn } from '../workspace/walk.ts';
 
 /**
  * The folders within `roots` from which the Pythons among `toolchains` import, through editable installs. With their
@@ -10,8 +11,7 @@ import { entriesOf } from '../workspace/walk.ts';
  */
 export function editableFolders(toolchains: readonly string[], roots: readonly string[]): string[] {
   const isOurs = (path: string): boolean => roots.some((root) => isWithin(root, path));
-  const files = toolchains.flatMap(sitePackages).flatMap((folder) => children(folder, EDITABLE_INSTALL));
-  const folders = files.flatMap((file) => {
+  const folders = editableFiles(toolchains).flatMap((file) => {
     const text = readFileSync(file, 'utf8');
     const listed = text.split(/\r?\n/).filter(isOurs);
     const mapped = [...text.matchAll(/['"]([\w.]+)['"][:,] ['"](\/[^'"]+)['"]/g)].filter(([, , path]) => isOurs(path!));
@@ -28,6 +28,16 @@ export function editableFolders(toolchains: readonly string[], roots: readonly s
     return [...listed, ...(found as string[])];
   });
   return [...new Set(folders)];
+}
+
+/** The paths that editable installs lead to, in the tree's virtualenvs and in the Pythons on `PATH`. */
+export function editablePaths({ root, virtualenvs }: Tree, PATH: string): string[] {
+  const files = editableFiles([...virtualenvs.map((folder) => join(root, folder)), ...PATH.split(':').map(dirname)]);
+  return files.flatMap((file) => textIn(file).match(/^\/.+|(?<=: ['"])\/[^'"]+/gm) ?? []);
+}
+
+function editableFiles(toolchains: readonly string[]): string[] {
+  return toolchains.flatMap(sitePackages).flatMap((folder) => children(folder, EDITABLE_INSTALL));
 }
 
 /** A toolchain may be one Python, a folder of virtualenvs, or a version manager. */

@@ -35,7 +35,7 @@ export async function ownCopy({ source, mask, frozen }: Volume, folder: string, 
   return to;
 }
 
-function isWritable(path: string): boolean {
+export function isWritable(path: string): boolean {
   try {
     accessSync(path, constants.W_OK);
     return true;

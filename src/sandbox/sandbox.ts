@@ -68,6 +68,7 @@ export interface Layer {
 export interface Sandboxes extends Layer {
   /** What commands can and cannot reach, in a sentence or two, for the model and the classifier. */
   readonly facts: string;
+  readonly hostPath: string;
   /** The host's variables and the tree's files that are kept out, by name. */
   readonly withheld: { variables: string[]; files: string[] };
   /** Gives `prepare` a sandbox with network. What it leaves is the base of every later copy. */

@@ -149,6 +149,7 @@ export function createSandboxes(task: Task, tree: Tree, env: Environment, hide: 
 
   return {
     facts: factsOf(task),
+    hostPath: env.PATH ?? '',
     withheld: { variables: withheldVariables(task, env), files: [...tree.credentials] },
     async setUp(run) {
       afterSetup = await keep(run, true);

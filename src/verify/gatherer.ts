@@ -2,6 +2,7 @@ import type { Intent } from '../brief/intent.ts';
 import { research, type Research } from '../brief/research.ts';
 import type { Model } from '../model/model.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import { caveatsOf } from '../suite/caveats.ts';
 import { environmentProblem } from '../suite/diagnose.ts';
 import { isRed, type SuiteRun, testsAreRed } from '../suite/suite-run.ts';
 import { createProtection, type Protection } from '../suite/protection.ts';
@@ -19,7 +20,6 @@ import { againstIntent, canRunAtBase } from './past.ts';
 import { reviewPatch } from './review/review.ts';
 import { findTampering } from './tampering.ts';
 import type { Tester } from './tester.ts';
-import { describeWithheld } from './withheld.ts';
 
 /** With ten failures in a row, a test that passes half the time gets this far once in a thousand times. */
 const ENOUGH_RERUNS = 10;
@@ -42,6 +42,8 @@ const HANG = { factor: 10, atLeast: 60_000 };
 
 /** Keeps a task's evidence, and gets whatever more `decide` asks for. */
 export class Gatherer {
+  /** What the sandbox keeps out that may be why the tests fail. */
+  caveats: string[] = [];
   #evidence: Omit<Evidence, 'timeLeft'>;
   #protection: Promise<Protection> | undefined;
   #research: Promise<Research> | undefined;
@@ -252,17 +254,11 @@ export class Gatherer {
       const runs = canRunAtBase(this.#intent, (await this.protection()).roleOf) ? [] : undefined;
       this.#evidence = { ...this.#evidence, base: { ref: task.base.ref, runs } };
     }
-    const problem = await environmentProblem(run, task, tree);
-    if (problem) {
-      this.#evidence = {
-        ...this.#evidence,
-        environmentProblem: `${problem} ${describeWithheld(sandboxes.withheld)}`.trim(),
-      };
-    } else if (testsAreRed(run)) {
-      const notes = [
-        describeWithheld(sandboxes.withheld, run.output),
-        run.tests || run.diagnostics?.length ? '' : NO_RESULTS,
-      ];
+    const problem = await environmentProblem(run, this.tester, this.tester.signal);
+    if (problem) this.#evidence = { ...this.#evidence, environmentProblem: problem };
+    else if (testsAreRed(run)) {
+      this.caveats = await caveatsOf(run, task, tree, sandboxes);
+      const notes = [...this.caveats, run.tests || run.diagnostics?.length ? '' : NO_RESULTS];
       for (const text of notes.filter(Boolean)) transcript.record({ type: 'note', text });
     }
   }

@@ -6,10 +6,13 @@ import { runCommand, strictly } from '../sandbox/run-command.ts';
 import type { Sandbox, Sandboxes } from '../sandbox/sandbox.ts';
 import { underContention } from '../suite/contention.ts';
 import { CopyFiles } from '../suite/copy-files.ts';
+import { withCure } from '../suite/diagnose.ts';
+import { gistOf } from '../suite/gist.ts';
 import { complaintsOf } from '../suite/nearby.ts';
 import { runSuite } from '../suite/run-suite.ts';
 import { ServiceError, startServices } from '../suite/services.ts';
 import { countsOf, isRed, type Selection, type SuiteRun, type TestCase, withTests } from '../suite/suite-run.ts';
+import { messageOf } from '../task/errors.ts';
 import type { Task } from '../task/task.ts';
 import type { Conditions, EventOf, Finding } from '../transcript/format.ts';
 import type { Transcript } from '../transcript/transcript.ts';
@@ -76,7 +79,9 @@ export class Tester {
         await this.#staleLocks.restore(sandbox);
       });
     } catch (error) {
-      if (!(await this.adaptTo(output))) throw error;
+      if (!output) throw error;
+      if (!(await this.adaptTo(output)))
+        throw new Error(await withCure(messageOf(error), output, this), { cause: error });
       this.#staleLocks.forget();
       await this.setUp();
     }
@@ -227,10 +232,8 @@ export class Tester {
     const output = this.#excerpt(printed.output);
     this.recordCommand(purpose, { command, exitCode: code, output, ms });
     if (timedOut) return { problem: `\`${command}\` ran past limits.command`, output };
-    const lastLines = output.trim().split('\n').slice(-3).join(' ').slice(-300);
-    return code === 0
-      ? undefined
-      : { problem: `\`${command}\` exited with ${code}${lastLines && `: ${lastLines}`}`, output };
+    const gist = gistOf(output);
+    return code === 0 ? undefined : { problem: `\`${command}\` exited with ${code}${gist && `: ${gist}`}`, output };
   }
 
   /** For whatever goes on to cut the run's text short, which could split a secret. */

@@ -129,11 +129,15 @@ test('a test that fails only beside the others is not flaky', async () => {
   assert.deepEqual(phases(done).slice(0, 3), ['baseline', 'confirm focused', 'confirm']);
 });
 
-test('an error in the environment names what was withheld, and costs no request', async () => {
+test('an error in the environment names only what it mentions of all that was withheld, and costs no request', async () => {
   const dir = write(project(), { '.env': 'A=1' });
-  const done = await run({ dir, task: { test: 'no-such-runner' }, env: { DATABASE_URL: 'x' } });
+  const done = await run({
+    dir,
+    task: { test: 'echo No DATABASE_URL; no-such-runner' },
+    env: { DATABASE_URL: 'x', OTHER: 'x' },
+  });
   expect(done, 'error');
-  assert.match(done.result.reason, /no-such-runner.*DATABASE_URL.*\.env/);
+  assert.match(done.result.reason, /no-such-runner.*`passEnv` lets in: DATABASE_URL\.$/);
   assert.equal(done.requests.length, 0);
 });
 

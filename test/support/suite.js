@@ -35,7 +35,7 @@ export async function suiteOf(t, { dir, test }, fields = {}, env = process.env) 
     sandboxes,
     run,
     check,
-    problem: async (done) => environmentProblem(done ?? (await run()), task, tree),
+    problem: async (done) => environmentProblem(done ?? (await run()), { task, tree, sandboxes }),
   };
 }
 

@@ -46,6 +46,14 @@ export const common: Ecosystem = {
     ],
     command: [/^make: \*\*\* (No rule to make target [`'][^']*'\. |No targets specified)/],
   },
+  lacks: [
+    {
+      // Playwright says so in every language.
+      sign: /Error: \w+\.launch\w*: (Executable doesn't exist at|Chromium distribution .* is not found)/,
+      cause: 'A browser is not downloaded',
+      cure: 'Run `playwright install`, with npx for Node, before the run or under `setup`.',
+    },
+  ],
   noise: { passing: [/^\s*(ok \d|[✔✓√] |PASS\b)|\.\.\. ok$| PASSED\b/] },
   unsteady: [
     [/ \(\d+(?:\.\d+)? ?(?:ms|s|sec|seconds)\)$/gm, ''],

@@ -49,6 +49,18 @@ export const node: Ecosystem = {
       /^(Error: )?No test(s| files) found|^Could not find '|^No valid test files found|Couldn.t find any files to test/,
     ],
   },
+  lacks: [
+    {
+      sign: /Could not find (Chrome|Firefox|expected browser) |No version of Cypress is installed|Cypress binary is missing/,
+      cause: 'A browser is not downloaded',
+      cure: 'Run `npx puppeteer browsers install` or `npx cypress install` before the run, or under `setup`.',
+    },
+    {
+      sign: /Refusing to run pnpm@|Failed to switch pnpm to|Error when performing the request to .*corepack/,
+      cause: 'The package manager that package.json pins could not be fetched',
+      cure: 'Put that version on PATH before the run, as `npm install --global NAME@VERSION` does.',
+    },
+  ],
   noise: { frame: [/^\s*at (.* \(|async )?(node:|<anonymous>|index \d)/, /^\s*(at|❯) .*node_modules\//] },
   unsteady: [
     [/^[ \t#ℹ]*(?:duration_ms:? [\d.]+|(?:Time:|Duration|Start at) +\d.*)\n?/gm, ''],

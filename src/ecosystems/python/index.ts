@@ -3,6 +3,7 @@ import { file, folder } from '../paths.ts';
 import { checkers, checkTools } from './checkers.ts';
 import { detect } from './detect.ts';
 import { imports } from './imports.ts';
+import { installedCopy } from './installed-copy.ts';
 import { pip } from './pip.ts';
 import { probe, runners } from './runners.ts';
 import { declaresTests, inlineTests } from './tests.ts';
@@ -45,6 +46,25 @@ export const python: Ecosystem = {
     ],
     empty: [/^=* ?(no tests ran|\d+ deselected) in |^NO TESTS RAN/],
   },
+  lacks: [
+    {
+      sign: /^\S+: install_(deps|requires|package\w*)> /,
+      isDownload: true,
+      cause: 'tox installs packages, and tests have no network',
+      cure: 'Put the tox command with `--develop --notest` under `setup`, and add `--develop --skip-pkg-install` to `test`.',
+    },
+    {
+      sign: /^nox > .*\bpip install /,
+      isDownload: true,
+      cause: 'nox installs packages, and tests have no network',
+      cure: 'Put the nox command with `--install-only` under `setup`, and add `-R` to `test`.',
+    },
+    {
+      sign: /ImproperlyConfigured: Requested .*, but settings are not configured/,
+      cause: 'Django has no settings',
+      cure: 'Set DJANGO_SETTINGS_MODULE under `env`, or run the tests through manage.py or the like.',
+    },
+  ],
   noise: { frame: [/^\s*File "(<frozen .*>|.*\/(unittest|_pytest|pluggy|importlib)\/\w+\.py)", line/] },
   neverSource: ['__pycache__', '.venv', '.tox', '.mypy_cache', '.pytest_cache'],
   testStarts: [/(async )?def test/],
@@ -69,6 +89,7 @@ export const python: Ecosystem = {
   packageManagers: [uv, pip],
   detect,
   imports,
+  installedCopy,
   declaresTests,
   inlineTests,
   // With nothing of the project's imported, the code under test can only be the file's own.
