@@ -18,6 +18,8 @@ export interface Project {
   root: string;
   files: string[];
   ci: CiJob[];
+  /** The comment on the licence that its workflows start with, or ''. A build may refuse a file without it. */
+  notice: string;
   has(folder: string, name: string): boolean;
   /** Empty when there is no such file. */
   read(folder: string, name: string): string;
@@ -68,7 +70,8 @@ export async function openProject(cwd: string): Promise<Project> {
       });
   const known = new Set(listed.filter((file) => file && !FOREIGN.test(file)).sort());
   const files = [...known];
-  const workflows = await glob('.github/workflows/*.y?(a)ml', { cwd: root, absolute: true });
+  const workflows = (await glob('.github/workflows/*.y?(a)ml', { cwd: root, absolute: true })).sort().map(readSmall);
+  const headings = workflows.map((text) => /^(#.*\r?\n)*/.exec(text)![0]);
 
   const stat = (folder: string, name: string): fs.Stats | undefined =>
     known.has(path.join(folder, name))
@@ -77,7 +80,8 @@ export async function openProject(cwd: string): Promise<Project> {
   return {
     root,
     files,
-    ci: workflows.sort().map(readSmall).flatMap(jobsIn),
+    ci: workflows.flatMap(jobsIn),
+    notice: headings.find((text) => /SPDX-License-Identifier|Licensed (to|under)/.test(text)) ?? '',
     has: (folder, name) => stat(folder, name) !== undefined,
     read: (folder, name) => (stat(folder, name) ? readSmall(path.join(root, folder, name)) : ''),
     foldersWith(...names) {

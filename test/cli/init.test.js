@@ -218,7 +218,7 @@ test("init's workflows get the versions, packages and submodules that CI tests w
     ...BOTH_BUILDS,
     'test_a.py': '',
     '.gitmodules': '',
-    '.github/workflows/ci.yml': `jobs:
+    '.github/workflows/ci.yml': `# SPDX-License-Identifier: MIT\njobs:
       test:
         strategy: { matrix: { python: [2.9, 2.10], include: [{ java: 7 }, { java: 99-ea }] } }
         steps:
@@ -238,6 +238,7 @@ test("init's workflows get the versions, packages and submodules that CI tests w
     ],
   );
   assert.deepEqual(parse(read(dir, 'agent-run.yaml')).tasks[0].env, { TZ: 'UTC' });
+  assert.match(read(dir, 'agent-run.yaml'), /^# SPDX-License-Identifier: MIT\n/);
 });
 
 test('init writes nothing when it finds no tests or gets a bad flag', async () => {

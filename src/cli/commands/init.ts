@@ -43,7 +43,7 @@ export async function init(flags: {
       if (!kept) {
         const file = path.join(project.root, names[0]!);
         fs.mkdirSync(path.dirname(file), { recursive: true });
-        fs.writeFileSync(file, text, { flag: 'wx' });
+        fs.writeFileSync(file, project.notice + text, { flag: 'wx' });
       }
       console.log(kept ? `Kept ${shown(kept)}, which already exists.` : `Wrote ${shown(names[0]!)}.`);
       return !kept;

@@ -46,7 +46,7 @@ export function detect(project: Project): Suite[] {
 
 /** The options under which the tests are built. */
 function switchesIn(lists: string): string[] {
-  const declared = [...lists.matchAll(/(?:option|set)\s*\(\s*(\w*test\w*)/gi)].map(([, name]) => name!);
+  const declared = [...lists.matchAll(/(?:option|set)\s*\(\s*(\w*test(s|ing)?)\b/gi)].map(([, name]) => name!);
   const conditions = [...lists.matchAll(/\bif\s*\((.*)\)((?:(?!endif|\belse)[^])*)/gi)]
     .filter(([, , block]) => ADDS_TESTS.test(block!))
     .flatMap(([, condition]) => condition!.replace(/NOT\s+\S+/g, '').match(/\w+/g) ?? []);
