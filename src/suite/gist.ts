@@ -11,5 +11,9 @@ export function gistOf(output: string): string {
   // Python prints the exception that ended it last.
   const thrown = /^\s*Traceback /m.test(output) ? lines.findLastIndex((line) => CAUSES[0]!.test(line)) : exception;
   const chosen = thrown >= 0 ? [lines[thrown]!] : error >= 0 ? lines.slice(error, error + 3) : lines.slice(-3);
-  return chosen.join(' ').replace(/\s+/g, ' ').trim().slice(0, 400);
+  return chosen
+    .join(' ')
+    .replace(/\s+/g, ' ')
+    .trim()
+    .replace(/(?<=^.{300}\S{0,100}) .*|(?<=^.{400}).+/, '…');
 }

@@ -30,14 +30,19 @@ const ELSEWHERE = 'List such tests under `known`, do such a step before the run,
 
 export async function outOfReach(lines: string[], scene: Scene, testsFailed: boolean): Promise<string | undefined> {
   const misses = lines.filter((line) => NOT_FOUND.test(line));
-  const submodule = missingSubmodule(misses, scene.tree, testsFailed);
+  const submodule = missingSubmodule(lines, misses, scene.tree, testsFailed);
   if (submodule)
     return `The submodule ${submodule} is not checked out. Run \`git submodule update --init --recursive\` first.`;
   return scene.task.sandbox === 'none' ? undefined : (lackOfPowers(lines) ?? outsideTheTree(misses, scene));
 }
 
 /** A compiler names only the header that it misses, so where nothing ran, any empty submodule is to blame. */
-function missingSubmodule(misses: string[], { root, repositories }: Tree, testsFailed: boolean): string | undefined {
+function missingSubmodule(
+  lines: string[],
+  misses: string[],
+  { root, repositories }: Tree,
+  testsFailed: boolean,
+): string | undefined {
   if (misses.length === 0) return undefined;
   const empty = repositories
     .flatMap((folder) => {
@@ -47,7 +52,8 @@ function missingSubmodule(misses: string[], { root, repositories }: Tree, testsF
     .filter((path) => existsSync(join(root, path)) && entriesOf(join(root, path)).length === 0);
   const words = new Set(misses.flatMap((line) => line.match(/[\w-]+/g) ?? []));
   const lacksHeader = !testsFailed && misses.some((line) => /\.h(h|pp|xx)?\b/.test(line));
-  const isNamed = (path: string): boolean => words.has(basename(path)) || misses.some((line) => line.includes(path));
+  const isNamed = (path: string): boolean =>
+    words.has(basename(path)) || (testsFailed ? misses : lines).some((line) => line.includes(path));
   return empty.find(isNamed) ?? (lacksHeader ? empty.join(' or ') : undefined);
 }
 

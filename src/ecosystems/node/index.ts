@@ -56,9 +56,15 @@ export const node: Ecosystem = {
       cure: 'Run `npx puppeteer browsers install` or `npx cypress install` before the run, or under `setup`.',
     },
     {
-      sign: /Refusing to run pnpm@|Failed to switch pnpm to|Error when performing the request to .*corepack/,
-      cause: 'The package manager that package.json pins could not be fetched',
-      cure: 'Put that version on PATH before the run, as `npm install --global NAME@VERSION` does.',
+      sign: /Refusing to run pnpm@|Failed to switch pnpm to/,
+      cause: 'The pnpm that package.json pins could not be fetched',
+      cure: 'Put that version on PATH before the run, as `npm install --global pnpm@VERSION` does.',
+    },
+    {
+      sign: /Error when performing the request to .*corepack/,
+      isDownload: true,
+      cause: 'The package manager that package.json pins is not downloaded',
+      cure: 'Run `corepack install` before the run, or under `setup`.',
     },
   ],
   noise: { frame: [/^\s*at (.* \(|async )?(node:|<anonymous>|index \d)/, /^\s*(at|❯) .*node_modules\//] },

@@ -62,7 +62,7 @@ export const python: Ecosystem = {
     {
       sign: /ImproperlyConfigured: Requested .*, but settings are not configured/,
       cause: 'Django has no settings',
-      cure: 'Set DJANGO_SETTINGS_MODULE under `env`, or run the tests through manage.py or the like.',
+      cure: 'Test with `python manage.py test`, or install pytest-django and set DJANGO_SETTINGS_MODULE under `env`.',
     },
   ],
   noise: { frame: [/^\s*File "(<frozen .*>|.*\/(unittest|_pytest|pluggy|importlib)\/\w+\.py)", line/] },
