@@ -9,4 +9,4 @@ tools=/usr/local/test-runners
 # Later builds of Catch2 need a newer libstdc++ than Debian 12 has.
 [ -x $tools/bin/gradle ] || micromamba create -q -y -p $tools -c conda-forge --no-deps cargo-nextest catch2=3.5.4 gradle
 [ -x $tools/python/bin/tox ] ||
-  { python3 -m venv $tools/python && $tools/python/bin/pip install -q django nox pytest pytest-rerunfailures tox; }
+  { python3 -m venv $tools/python && $tools/python/bin/pip install -q django nox pytest pytest-cov pytest-rerunfailures pytest-xdist tox; }

@@ -10,16 +10,27 @@ export interface Block extends Partial<Declaration> {
   text: string;
   /** The opening lines of the class, function or group of tests that this is a part of. */
   parent?: Block;
+  /** It is the long comment on the next block, which can be read without it. */
+  isDoc?: boolean;
   children: Block[];
 }
 
 /** Longer blocks are split into their statements. */
 const MAX_CHARS = 1200;
+const MAX_DOC_CHARS = 300;
 const MAX_DEPTH = 6;
 /** For data and other text that has no structure to split at. */
 const MAX_LINES = 40;
 const LEAD_IN = /^\s*(?:\/\/|\/\*|\*|#|@|$)/;
+const DOC_END = /^\s*(?:\*.*\/\s*$|\/\/[/!])/;
 const CONTINUATION = /^\s*(?:[)\]}>{.?:]|(?:else|elif|except|finally|catch|end|where)\b)/;
+
+/** A comment, which may hold stray quotes, or a string, which may run over several lines. */
+const QUOTED =
+  /\/\/.*|#.*|^[ \t]*\/?\*.*|"""[^]{0,9999}?"""|'''[^]{0,9999}?'''|"[^"\n]{0,200}"|'[^'\n]{0,200}'|(?<=[\w=(,:+ \t])`[^`]{0,9999}`(?=[),;.}\s])/gm;
+/** An annotation whose arguments run on to a line of its own depth. */
+const LONG_ANNOTATION = /^([ \t]*)@[\w.]+\(.*\n(?:\1[ \t].*\n|\n){1,400}\1[\]}]*\).*/gm;
+const IN_STRING = ' '.repeat(200);
 
 interface Span {
   start: number;
@@ -32,7 +43,7 @@ interface Span {
 /** Splits source by its indentation, which works for any language that people format. */
 export function blocksOf(path: string, text: string, inTestFile = false): Block[] {
   const lines = text.replace(/\n$/, '').split('\n');
-  const indents = lines.map((line) => (LEAD_IN.test(line) ? Infinity : line.search(/\S/)));
+  const indents = indentsOf(text);
   const blocks: Block[] = [];
 
   function add(start: number, end: number, declared: Declaration | undefined, parent: Block | undefined): Block {
@@ -67,8 +78,14 @@ export function blocksOf(path: string, text: string, inTestFile = false): Block[
 
   function split(level: number, from: number, to: number, parent: Block | undefined, depth: number): void {
     const isLocal = parent !== undefined && isInFunction(parent);
-    for (const { start, end, head, declared } of spansAt(level, from, to, isLocal)) {
-      const inner = indents.slice(head + 1, end).reduce((least, n) => (n > level && n < least ? n : least), Infinity);
+    for (const { start: docStart, end, head, declared } of spansAt(level, from, to, isLocal)) {
+      const docLines = lines.slice(docStart, head).findLastIndex((line) => DOC_END.test(line)) + 1;
+      const isLong = !isLocal && lines.slice(docStart, docStart + docLines).join().length > MAX_DOC_CHARS;
+      const start = isLong ? docStart + docLines : docStart;
+      if (isLong) add(docStart, start, undefined, parent).isDoc = true;
+      const inner = indents
+        .slice(head + 1, end)
+        .reduce((least, n) => (n > level && n < Math.min(least, IN_STRING.length) ? n : least), Infinity);
       const chars = lines.slice(start, end).reduce((sum, line) => sum + line.length, 0);
       const hasMembers =
         declared?.kind === 'type' || /^\s*(?:describe|suite|context|(?:var|const) \($)/.test(lines[head]!);
@@ -86,6 +103,15 @@ export function blocksOf(path: string, text: string, inTestFile = false): Block[
   return blocks;
 }
 
+/** Infinite for what leads in to the next statement. However a string's lines are laid out, they go on with their own. */
+function indentsOf(text: string): number[] {
+  return text
+    .replace(QUOTED, (quoted) => quoted.replaceAll('\n', `\n${IN_STRING}.`))
+    .replace(LONG_ANNOTATION, (annotation) => annotation.replace(/.+/g, ''))
+    .split('\n')
+    .map((line) => (LEAD_IN.test(line) ? Infinity : line.search(/\S/)));
+}
+
 function isInFunction(block: Block): boolean {
   return block.kind ? block.kind === 'function' : block.parent !== undefined && isInFunction(block.parent);
 }
@@ -94,9 +120,27 @@ export function ancestorsOf(block: Block): Block[] {
   return block.parent ? [block.parent, ...ancestorsOf(block.parent)] : [];
 }
 
+export const partsOf = (block: Block): Block[] => [block, ...block.children.flatMap(partsOf)];
+
+export const bytesOf = (blocks: readonly Block[]): number =>
+  blocks.reduce((sum, { text }) => sum + Buffer.byteLength(text) + 1, 0);
+
+/** Of each block, the sum of a measure over it and all that it holds. */
+export function totalsOf(blocks: Iterable<Block>, measure: (block: Block) => number): Map<Block, number> {
+  const totals = new Map<Block, number>();
+  for (const block of blocks) {
+    const own = measure(block);
+    for (const each of [block, ...ancestorsOf(block)]) totals.set(each, (totals.get(each) ?? 0) + own);
+  }
+  return totals;
+}
+
 export function blockAt(blocks: readonly Block[], line: number): Block | undefined {
   return blocks.find((block) => block.first <= line && line <= block.last);
 }
+
+export const isImport = ({ parent, text }: Block): boolean =>
+  !parent && /^(?:import|from|use|package|#include) |\brequire\(/m.test(text);
 
 /** A source file may keep its tests in a module of its own. */
 export function isTestCode(block: Block): boolean {
@@ -112,7 +156,6 @@ export const distanceBetween = (a: Lines, b: Lines): number => Math.max(0, a.fir
 
 /** The blocks of the function or test that holds this one, the nearest first. */
 export function functionAround(block: Block): Block[] {
-  const whole = (each: Block): Block[] => [each, ...each.children.flatMap(whole)];
   const outer = [block, ...ancestorsOf(block)].find(({ kind }) => kind === 'function' || kind === 'test');
-  return outer ? whole(outer).sort((a, b) => distanceBetween(a, block) - distanceBetween(b, block)) : [block];
+  return outer ? partsOf(outer).sort((a, b) => distanceBetween(a, block) - distanceBetween(b, block)) : [block];
 }

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { clip } from '../sandbox/capture.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { failureText } from '../suite/failure-text.ts';
+import { diagnosticsOf } from '../suite/suite-run.ts';
 import { commandsOf, type Task } from '../task/task.ts';
 import { flakeNotes } from './flakes.ts';
 import { beginning, excerpts, fenced, heading } from './layout.ts';
 import { describeMoves } from './moved-packages.ts';
-import type { Research } from './research.ts';
+import { failuresIn, type Research } from './research.ts';
 import { selectBlocks } from './selection.ts';
 import { groupBy } from '../task/maps.ts';
 
@@ -21,7 +21,7 @@ export interface BriefInput {
 }
 
 /** The most of the budget that each part may take. The code gets what they leave. */
-const SHARES = { guides: 0.12, prompt: 0.4, failures: 0.15, flakes: 0.15, changes: 0.1, packages: 0.2 };
+const SHARES = { guides: 0.12, prompt: 0.4, failures: 0.07, output: 0.15, flakes: 0.15, changes: 0.1, packages: 0.2 };
 const MIN_FAILURE_BYTES = 900;
 const CHANGES = {
   green: 'Changes since the tests last passed',
@@ -31,7 +31,7 @@ const CHANGES = {
 
 /** The first user message. Its parts run from those that seldom change to those that often do, so that it caches. */
 export async function writeBrief(research: Research, input: BriefInput): Promise<string> {
-  const { run, sources, guides, changes, ranking, steadied } = research;
+  const { run, sources, guides, changes, ranking } = research;
   const { task, maxBytes } = input;
   const commands = commandsOf(task);
   const nameOf = (path: string): string => posix.relative(posix.join('/', task.workdir), `/${path}`);
@@ -55,13 +55,11 @@ export async function writeBrief(research: Research, input: BriefInput): Promise
     .sort(([a], [b]) => (ranking.nearness.get(b) ?? 0) - (ranking.nearness.get(a) ?? 0))
     .map(([path, hunks]) => `${heading(nameOf(path), 'diff')}\n${fenced(hunks)}`)
     .filter((diff) => Buffer.byteLength(diff) <= room && (room -= Buffer.byteLength(diff)) >= 0);
-  const failureBytes = Math.floor(Math.max(maxBytes * SHARES.failures, Math.min(MIN_FAILURE_BYTES, maxBytes / 3)));
-  const failures = beginning(steadied(failureText(run, failureBytes)).trim(), failureBytes * 1.2);
-  const packages = await describeMoves(
-    research.moved,
-    { sources, failures, sandbox: input.sandbox },
-    maxBytes * SHARES.packages,
-  );
+  // Failing tests mostly share one cause, while each diagnostic needs its own edit.
+  const share = run.tests && diagnosticsOf(run).length === 0 ? SHARES.failures : SHARES.output;
+  const failureBytes = Math.floor(Math.max(maxBytes * share, Math.min(MIN_FAILURE_BYTES, maxBytes / 3)));
+  const failures = beginning(failuresIn(research, failureBytes), failureBytes * 1.2);
+  const packages = await describeMoves(research, { failures, sandbox: input.sandbox }, maxBytes * SHARES.packages);
   const closing = [
     research.intent ?? (changes && section(CHANGES[changes.since], diffs)),
     section('Packages that moved', packages),
@@ -70,7 +68,7 @@ export async function writeBrief(research: Research, input: BriefInput): Promise
   ];
 
   const spent = Buffer.byteLength([...opening, ...closing, '# Source', '# Tests'].join('\n\n'));
-  const chosen = selectBlocks(ranking, maxBytes - spent);
+  const chosen = selectBlocks(ranking.scores, maxBytes - spent);
   const files = await Promise.all(
     [...groupBy(chosen, (block) => block.path)].map(async ([path, blocks]) => {
       const lineCount = (await sources.blocks(path)).at(-1)!.last;

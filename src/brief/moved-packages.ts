@@ -5,6 +5,7 @@ import { atMost } from '../task/maps.ts';
 import type { Base } from './changes.ts';
 import { fence } from './layout.ts';
 import { describePackage } from './package-notes.ts';
+import type { Research } from './research.ts';
 import type { Sources } from './sources.ts';
 import { identifiersIn } from './words.ts';
 
@@ -12,6 +13,7 @@ const MAX_LISTED = 15;
 const MAX_DESCRIBED = 3;
 const MAX_LOOKED_UP = 30;
 const MAX_USERS = 20;
+const NEAR = 0.4;
 
 /** The packages that moved since the first base at which any did. What came before a green commit is no suspect. */
 export async function movedPackages(sources: Sources, bases: readonly Base[]): Promise<Move[]> {
@@ -47,8 +49,8 @@ export async function movedPackages(sources: Sources, bases: readonly Base[]): P
 
 /** The list of moves, and what the likeliest packages say of themselves as they are installed in `sandbox`. */
 export async function describeMoves(
-  moved: readonly Move[],
-  { sources, failures, sandbox }: { sources: Sources; failures: string; sandbox: Sandbox | undefined },
+  { moved, sources, changes, ranking }: Research,
+  { failures, sandbox }: { failures: string; sandbox: Sandbox | undefined },
   maxBytes: number,
 ): Promise<string[]> {
   if (moved.length === 0) return [];
@@ -56,12 +58,16 @@ export async function describeMoves(
   const byBlame = moved.toSorted((a, b) => Number(isBlamed(b)) - Number(isBlamed(a)));
   const list = fence(atMost(MAX_LISTED, byBlame.map(describeMove)));
 
+  // Where code has changed as well, a package is a suspect only if the failure leads to it.
+  const isOnlyCause = ![...(changes?.diffs.keys() ?? [])].some(sources.isCode);
+  const near = new Set([...ranking.scores].flatMap(([{ path }, score]) => (score >= NEAR ? [path] : [])));
+  const users = isOnlyCause ? sources.codeInWorkdir() : sources.codeInWorkdir().filter((path) => near.has(path));
   const installed = byBlame.filter((move) => move.to && (move.manifest ?? isBlamed(move))).slice(0, MAX_LOOKED_UP);
   const withUsers = await Promise.all(
-    installed.map(async (move) => ({ move, code: await codeUsing(move.name, sources) })),
+    installed.map(async (move) => ({ move, code: await codeUsing(move.name, users, sources) })),
   );
   const suspects = withUsers.filter(
-    ({ move, code }) => move.from && (code || isBlamed(move) || moved.length <= MAX_DESCRIBED),
+    ({ move, code }) => move.from && (code || isBlamed(move) || (isOnlyCause && moved.length <= MAX_DESCRIBED)),
   );
   const described = sandbox ? suspects.slice(0, MAX_DESCRIBED) : [];
   const notes = described.map(({ move, code }) =>
@@ -75,9 +81,9 @@ const stemOf = (name: string): string => name.replace(/^py(thon-)?(?=\w{4})/, ''
 const mentionOf = (name: string): RegExp =>
   new RegExp(`(?<![\\w-])(py(thon-)?)?${stemOf(name).replace(/\W|_/g, '\\W?_?')}(?!\\w)`, 'i');
 
-async function codeUsing(name: string, sources: Sources): Promise<string> {
+async function codeUsing(name: string, among: readonly string[], sources: Sources): Promise<string> {
   const spellings = [...new Set([name, stemOf(name), stemOf(name).replaceAll('-', '_')])];
-  const files = await sources.search(spellings, sources.codeInWorkdir());
+  const files = await sources.search(spellings, among);
   const texts = await Promise.all(files.slice(0, MAX_USERS).map((file) => sources.text(file)));
   return texts.filter((text) => mentionOf(name).test(text)).join('\n');
 }

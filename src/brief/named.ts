@@ -24,7 +24,7 @@ export async function declarationsNamed(diagnostics: Diagnostic[], sources: Sour
         spellings.map((word) => `${word} ${name}`),
         code,
       );
-      const blocks = (await Promise.all(files.slice(0, MAX_FILES_PER_NAME).map((path) => sources.blocks(path)))).flat();
+      const blocks = await sources.blocksIn(files.slice(0, MAX_FILES_PER_NAME));
       const declaring = blocks.filter(
         (block) => block.name === name && (block.kind === 'type' || block.kind === 'function'),
       );

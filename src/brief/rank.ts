@@ -1,11 +1,12 @@
-import type { SuiteRun } from '../suite/suite-run.ts';
-import { type Block, blockAt, isTestCode } from './blocks.ts';
+import { importsOf } from '../ecosystems/registry.ts';
+import { raise } from '../task/maps.ts';
+import { ancestorsOf, type Block, blockAt, bytesOf, isTestCode, totalsOf } from './blocks.ts';
 import { findCandidates } from './candidates.ts';
 import { changedLines, type Changes, suspicion } from './changes.ts';
-import { gatherClues } from './clues.ts';
+import type { Clues } from './clues.ts';
 import { likeness } from './likeness.ts';
-import { raise } from '../task/maps.ts';
 import { reach } from './reach.ts';
+import { USUAL_BYTES } from './selection.ts';
 import type { Sources } from './sources.ts';
 
 export interface Ranking {
@@ -13,22 +14,31 @@ export interface Ranking {
   nearness: Map<string, number>;
   /** Of each block in those files. */
   scores: Map<Block, number>;
+  /** The failing tests, the frames of their stacks and what changed, from 0 to 1. */
+  seeds: Map<Block, number>;
+  /** The source that changed, if the change is a likely cause. */
+  changed: Block[];
+  /** The words of the failures and of their tests. */
+  wording: string;
   /** Whether a change to this file may be the cause. */
   isSuspect(path: string): boolean;
 }
 
 /** Below this, and outside the workdir, a changed file counts only if the failure leads to it as well. */
 const SUSPECT = 0.55;
+/** As a last commit is that changed up to three files. */
+const LIKELY = 0.5;
+/** What a block is worth for no more than being in a file that was read. */
+const IMPORTED = 0.02;
+const BRANCH = /^[ \t}]*(?:if|elif|else|for|while|case|match|switch)\b/gm;
 
-/** Scores the code around a failure. Git is slow in a large tree, so its changes are awaited as late as can be. */
+/** Scores the code around a failure by reading it. Git is slow in a large tree, so its changes are awaited as late as can be. */
 export async function rank(
-  run: SuiteRun,
+  clues: Clues,
   command: string,
   changing: Promise<Changes | undefined>,
   sources: Sources,
-  steady: (text: string) => string,
 ): Promise<Ranking> {
-  const clues = await gatherClues(run, sources, steady);
   const nearness = await findCandidates(clues, command, sources);
   const seeds = new Map(clues.blocks);
 
@@ -36,6 +46,7 @@ export async function rank(
   const weight = changes ? suspicion(changes) : 0;
   const isSuspect = (path: string): boolean =>
     nearness.has(path) || (weight >= SUSPECT && sources.isInWorkdir(path) && !/\.(?:md|rst)$/.test(path));
+  const changed = new Set<Block>();
   for (const [path, hunks] of changes?.diffs ?? []) {
     if (!isSuspect(path) || !sources.isCode(path)) continue;
     // Two signs that agree are worth more than either.
@@ -45,17 +56,34 @@ export async function rank(
     for (const line of changedLines(hunks)) {
       const block = blockAt(blocks, line);
       if (block) raise(seeds, block, weight);
+      if (block && weight >= LIKELY && !isTestCode(block)) changed.add(block);
     }
   }
 
-  const blocks = (await Promise.all([...nearness.keys()].map((path) => sources.blocks(path)))).flat();
-  const reached = reach(blocks, seeds, nearness);
-  const text = [clues.text, ...[...seeds.keys()].filter(isTestCode).map((block) => block.text)].join('\n');
-  const alike = likeness(
-    blocks.filter((block) => !isTestCode(block)),
-    text,
-  );
-  const scoreOf = (block: Block): number =>
-    nearness.get(block.path)! ** 0.5 * ((reached.get(block) ?? 0) + (alike.get(block) ?? 0) / 2);
-  return { nearness, scores: new Map(blocks.map((block) => [block, scoreOf(block)])), isSuspect };
+  const blocks = await sources.blocksIn(nearness.keys());
+  const wording = [clues.text, ...[...seeds.keys()].filter(isTestCode).map((block) => block.text)].join('\n');
+  const [reached, alike] = [reach(blocks, seeds), likeness(blocks, wording)];
+  const branches = totalsOf(blocks, ({ text }) => text.match(BRANCH)?.length ?? 0);
+  const scoreOf = (block: Block): number => {
+    // A fault is seldom in a function that decides nothing.
+    const outer = [block, ...ancestorsOf(block)].findLast(({ kind }) => kind === 'function') ?? block;
+    const logic = seeds.has(block) || isTestCode(block) ? 1 : Math.min(1, (1 + branches.get(outer)!) / 9) ** 0.3;
+    return nearness.get(block.path)! ** 0.5 * logic * (IMPORTED + (reached.get(block) ?? 0) + (alike.get(block) ?? 0));
+  };
+  return {
+    nearness,
+    scores: new Map(blocks.map((block) => [block, scoreOf(block)])),
+    seeds,
+    changed: [...changed],
+    wording,
+    isSuspect,
+  };
+}
+
+/** Whether reading was enough: a small change is suspect, or all that the tests import will be shown. */
+export async function isSettled({ nearness, scores, changed }: Ranking, sources: Sources): Promise<boolean> {
+  if (changed.length > 0 && bytesOf(changed) <= USUAL_BYTES) return true;
+  if (bytesOf([...scores.keys()].filter((block) => !isTestCode(block))) > USUAL_BYTES) return false;
+  const imported = await Promise.all([...nearness.keys()].map((path) => importsOf(path, sources)));
+  return imported.flat().every((path) => nearness.has(path));
 }

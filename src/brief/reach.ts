@@ -1,9 +1,9 @@
-import { type Block, isTestCode } from './blocks.ts';
+import { ancestorsOf, type Block, isTestCode } from './blocks.ts';
 import { groupBy, raise } from '../task/maps.ts';
 import { identifiersIn } from './words.ts';
 
 /** What is left of a block's weight one call further on. */
-const DECAY = 0.8;
+const DECAY = 0.88;
 const NEGLIGIBLE = 0.05;
 /** A name that is declared more often than this says nothing of what is called. */
 const MAX_DECLARATIONS = 100;
@@ -13,21 +13,16 @@ const IMPLICIT = new Set(
   `constructor new init initialize default from from_str fmt next eq cmp partial_cmp
   toString equals hashCode compareTo String Error`.split(/\s+/),
 );
-const DEFAULT_EXPORT = /^(?:module\.exports ?=|export default )/m;
 const SET_UP = /^\s*(?:@Before|before(?:Each|All)?\(|def set[uU]p)/m;
 const COMMENT = /\/\*[^]*?(?:\*\/|$)|(?:^|\s)(?:\/\/|# ).*|"""[^]*?(?:"""|$)/g;
 
 type Link = [to: Block, share: number];
 
 /** How closely the seeds reach each block, from 0 to 1, by the names that one block uses and another declares. */
-export function reach(blocks: Block[], seeds: Map<Block, number>, nearness: Map<string, number>): Map<Block, number> {
+export function reach(blocks: Block[], seeds: Map<Block, number>): Map<Block, number> {
   const declaring = groupBy(blocks, ({ kind, name }) => (kind === 'test' ? undefined : name));
   const reached = new Map<Block, number>();
   const waiting = new Map(seeds);
-  // Whoever imports a default export chooses its name.
-  for (const block of blocks.filter(({ text }) => DEFAULT_EXPORT.test(text))) {
-    raise(waiting, block, nearness.get(block.path)! * 0.6);
-  }
   for (const parent of new Set([...seeds.keys()].map((block) => block.parent))) {
     for (const block of parent?.children ?? []) if (SET_UP.test(block.text)) raise(waiting, block, DECAY);
   }
@@ -61,10 +56,13 @@ function relativesOf(block: Block): Link[] {
 
 /** The more blocks declare a name, the less each gets; and one in the user's own file is the likeliest. */
 function usedBy(block: Block, declaring: Map<string | undefined, Block[]>): Link[] {
-  const isTest = isTestCode(block);
+  // Of the tests' code, a test sees what is at the top of a file, in a class, or in the groups around it.
+  const isVisible = (other: Block): boolean =>
+    !isTestCode(other) ||
+    (isTestCode(block) && (!other.parent || other.parent.kind === 'type' || ancestorsOf(block).includes(other.parent)));
   return [...identifiersIn(block.text.replace(COMMENT, ''))].flatMap((name) => {
     const all = declaring.get(name) ?? [];
-    const targets = all.length > MAX_DECLARATIONS ? [] : all.filter((other) => isTest || !isTestCode(other));
+    const targets = all.length > MAX_DECLARATIONS ? [] : all.filter(isVisible);
     const local = targets.filter(({ path }) => path === block.path);
     const isShadowed = local.some((other) => other !== block && other.kind !== 'value');
     const localShare = DECAY / local.length ** 0.3;

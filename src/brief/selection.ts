@@ -1,106 +1,98 @@
-import { ancestorsOf, type Block, isTestCode } from './blocks.ts';
-import type { Ranking } from './rank.ts';
-import { groupBy } from '../task/maps.ts';
+import { groupBy, raise } from '../task/maps.ts';
+import { ancestorsOf, type Block, bytesOf, isImport, isTestCode, partsOf, totalsOf } from './blocks.ts';
 
-/** Blocks of one file that are taken together or not at all. */
-interface Offer {
-  blocks: Block[];
-  value: number;
-}
-
+/** Of code, in a brief that has no strong reason for more. */
+export const USUAL_BYTES = 14_000;
 /**
- * Source that is worth `cutoff` of the best is shown while the brief stays within `share` of the budget.
- * So a doubtful file gets into a short brief, where it costs less than the request that it may save, but never fills a long one.
+ * Source that is worth `cutoff` of the best is shown while the code stays within `bytes`. So a doubtful function gets
+ * into a short brief, where it costs less than the request that it may save, but never fills a long one.
  */
 const TIERS = [
-  { cutoff: 0.45, share: 0.95 },
-  { cutoff: 0.3, share: 0.55 },
-  { cutoff: 0.15, share: 0.12 },
+  { cutoff: 0.72, bytes: 36_000 },
+  { cutoff: 0.55, bytes: 22_000 },
+  { cutoff: 0.18, bytes: USUAL_BYTES },
 ];
-const TEST_CUTOFF = 0.55;
-const TESTS_SHARE = 0.15;
-/** A larger file is worth less as a whole, and so is more often shown in parts. */
-const SMALL_BYTES = 3000;
+const TESTS = { cutoff: 0.55, share: 0.1 };
+/** Only a function that would take more of the room than this is shown in parts. */
+const FUNCTION_SHARE = 0.8;
+/** Up to these sizes, a thing is shown whole if at all. A gap between two excerpts is filled, to save their headings. */
+const SMALL = { gap: 200, list: 800, file: 2000, bestFile: 6000 };
 /** What a run of lines costs in heading and fences, beside its path. */
 const HEADING_BYTES = 56;
-/** A shorter gap between two excerpts is filled: it costs little, and the code reads better. */
-const GAP_BYTES = 400;
-const IMPORT = /^(?:import|from|use) |\brequire\(/m;
 
-const bytesOf = (blocks: Block[]): number => blocks.reduce((sum, { text }) => sum + Buffer.byteLength(text) + 1, 0);
-const most = (numbers: number[]): number => numbers.reduce((a, b) => Math.max(a, b), Number.EPSILON);
-
-/** The blocks to show within `maxBytes`, the best first. */
-export function selectBlocks({ scores, nearness }: Ranking, maxBytes: number): Block[] {
-  const files = groupBy(scores.keys(), (block) => block.path);
-  const scoreOf = (block: Block): number => scores.get(block)!;
-  const alone = (block: Block): Offer => ({ blocks: [block, ...ancestorsOf(block)], value: scoreOf(block) });
-  const tests: Offer[] = [];
-  const source: Offer[] = [];
-  for (const [path, blocks] of files) {
-    const code = blocks.filter((block) => !isTestCode(block));
-    for (const block of blocks) (isTestCode(block) ? tests : source).push(alone(block));
-    if (code.length > 0) {
-      const worth = most([nearness.get(path)! ** 2 * 0.8, ...code.map(scoreOf)]);
-      source.push({ blocks: code, value: worth * Math.min(1, SMALL_BYTES / bytesOf(code)) ** 0.2 });
-    } else {
-      const imports = blocks.filter(({ parent, text }) => !parent && text.length < 600 && IMPORT.test(text));
-      tests.push({ blocks: imports, value: most(blocks.map(scoreOf)) * 0.7 });
-    }
-  }
-
-  const basket = new Basket(files);
-  const best = (offers: Offer[], cutoff: number): Block[][] => {
-    const least = most(offers.map(({ value }) => value)) * cutoff;
-    const worthy = offers.filter(({ value }) => value >= least).sort((a, b) => b.value - a.value);
-    return worthy.map(({ blocks }) => blocks);
-  };
-  basket.fill(best(tests, TEST_CUTOFF), source.length > 0 ? maxBytes * TESTS_SHARE : maxBytes);
-  for (const { cutoff, share } of TIERS) basket.fill(best(source, cutoff), maxBytes * share);
-  basket.fill(
-    basket.gaps().filter((gap) => bytesOf(gap) < GAP_BYTES),
-    maxBytes,
-  );
-  return [...basket.chosen];
+/** A whole function, test or small class, with the opening lines of what holds it. The best is worth 1. */
+interface Offer {
+  blocks: Block[];
+  worth: number;
 }
 
-/** The blocks chosen so far, and what they will cost once they are laid out. */
-class Basket {
-  readonly chosen = new Set<Block>();
-  readonly #neighbours = new Map<Block, [Block | undefined, Block | undefined]>();
-  #spent = 0;
+/** The blocks to show within `maxBytes`. `scores` has every block of its files, in order. */
+export function selectBlocks(scores: Map<Block, number>, maxBytes: number): Block[] {
+  const files = groupBy(scores.keys(), (block) => block.path);
+  const fileOf = ([block]: Block[]): Block[] => files.get(block?.path ?? '') ?? [];
+  const chosen = new Set<Block>();
+  let spent = 0;
 
-  constructor(readonly files: Map<string, Block[]>) {
-    for (const blocks of files.values()) {
-      blocks.forEach((block, index) => this.#neighbours.set(block, [blocks[index - 1], blocks[index + 1]]));
+  function take(lot: Block[], limit: number): void {
+    const fresh = lot.filter((block) => !chosen.has(block));
+    const room = Math.min(limit, maxBytes) - spent;
+    if (fresh.length === 0 || bytesOf(fresh) > room) return;
+    const runs = (): number =>
+      fileOf(lot).filter((block, at, all) => chosen.has(block) && !chosen.has(all[at - 1]!)).length;
+    const before = runs();
+    for (const block of fresh) chosen.add(block);
+    const cost = bytesOf(fresh) + (runs() - before) * (HEADING_BYTES + Buffer.byteLength(lot[0]!.path));
+    if (cost <= room) spent += cost;
+    else for (const block of fresh) chosen.delete(block);
+  }
+
+  const code = [...scores.keys()].filter((block) => !isTestCode(block));
+  const testBytes = code.length > 0 ? maxBytes * TESTS.share : maxBytes;
+  const tests = offersOf([...scores.keys()].filter(isTestCode), scores, testBytes);
+  for (const { blocks, worth } of tests) if (worth >= TESTS.cutoff) take(blocks, testBytes);
+
+  const source = offersOf(code, scores, maxBytes);
+  const fits = bytesOf(code) <= USUAL_BYTES;
+  const own = groupBy(code, (block) => block.path);
+  const sizes = new Map([...own].map(([path, blocks]) => [path, bytesOf(blocks)]));
+  for (const { cutoff, bytes } of fits ? [{ cutoff: 0.1, bytes: maxBytes }] : TIERS) {
+    for (const { blocks, worth } of source.filter(({ worth }) => worth >= cutoff)) {
+      const { path } = blocks[0]!;
+      if (fits || sizes.get(path)! <= Math.max(SMALL.file, SMALL.bestFile * worth ** 2)) take(own.get(path)!, bytes);
+      take(blocks, worth === 1 ? maxBytes : bytes);
     }
   }
 
-  /** Takes each lot, in order, that keeps the total within `limit`. */
-  fill(lots: Block[][], limit: number): void {
-    for (const lot of lots) {
-      const fresh = lot.filter((block) => !this.chosen.has(block));
-      let cost = bytesOf(fresh);
-      for (const block of fresh) {
-        // Alone it starts a run, beside one neighbour it extends a run, and between two it joins theirs.
-        const joined = this.#neighbours.get(block)!.filter((other) => other && this.chosen.has(other)).length;
-        cost += (1 - joined) * (HEADING_BYTES + Buffer.byteLength(block.path));
-        this.chosen.add(block);
-      }
-      if (this.#spent + cost <= limit) this.#spent += cost;
-      else for (const block of fresh) this.chosen.delete(block);
-    }
+  // The likeliest function's comment says what it should do, its fix may need another import, and a test's imports say what it calls.
+  for (const { blocks } of [...source.slice(0, 1), ...tests.slice(0, 1)].filter(({ blocks }) =>
+    chosen.has(blocks[0]!),
+  )) {
+    const isOwnDoc = ({ isDoc, last }: Block): boolean => Boolean(isDoc) && last === blocks[0]!.first - 1;
+    for (const isWanted of [isOwnDoc, isImport]) take(fileOf(blocks).filter(isWanted), spent + SMALL.file / 2);
   }
+  for (const path of new Set([...chosen].map(({ path }) => path))) {
+    let passed = 0;
+    const gaps = groupBy(files.get(path)!, (block) => (chosen.has(block) ? -++passed : passed));
+    for (const gap of gaps.values()) if (bytesOf(gap) < SMALL.gap) take(gap, maxBytes);
+  }
+  return [...chosen];
+}
 
-  /** The runs of blocks that are left out of files of which something is shown. */
-  gaps(): Block[][] {
-    return [...new Set([...this.chosen].map(({ path }) => path))].flatMap((path) => {
-      const runs: Block[][] = [[]];
-      for (const block of this.files.get(path)!) {
-        if (this.chosen.has(block)) runs.push([]);
-        else runs.at(-1)!.push(block);
-      }
-      return runs;
-    });
+function offersOf(blocks: Block[], scores: Map<Block, number>, room: number): Offer[] {
+  const sizes = totalsOf(blocks, (block) => bytesOf([block]));
+  // The members of a class, a table or a group of tests can each be read alone.
+  const isList = ({ kind, children }: Block): boolean =>
+    children.some((child) => kind === 'type' || kind === 'value' || child.kind === 'test');
+  const isWhole = (block: Block): boolean => sizes.get(block)! <= (isList(block) ? SMALL.list : room * FUNCTION_SHARE);
+
+  const worths = new Map<Block, number>();
+  for (const block of blocks.filter(({ isDoc }) => !isDoc)) {
+    const whole = [block, ...ancestorsOf(block)].findLast(isWhole);
+    if (whole) raise(worths, whole, scores.get(block)! / (1000 + sizes.get(whole)!) ** 0.05);
   }
+  const ranked = [...worths].sort(([, a], [, b]) => b - a);
+  return ranked.map(([block, worth]) => ({
+    blocks: [...partsOf(block), ...ancestorsOf(block)],
+    worth: worth / ranked[0]![1],
+  }));
 }

@@ -38,6 +38,10 @@ export class Sources extends SourceFiles {
     return this.#blocks.get(path)!;
   }
 
+  async blocksIn(paths: Iterable<string>): Promise<Block[]> {
+    return (await Promise.all([...paths].map((path) => this.blocks(path)))).flat();
+  }
+
   /** Those of `among`, which lie in the workdir, that hold one of the strings. */
   async search(strings: readonly string[], among: readonly string[]): Promise<string[]> {
     if (strings.length === 0) return [];

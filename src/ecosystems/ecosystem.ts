@@ -43,7 +43,7 @@ export interface Ecosystem {
   lacks?: Lack[];
   /** Match a line that tells the model nothing: a frame outside the project, or a test that passed. */
   noise?: Patterns<'frame' | 'passing'>;
-  /** Global patterns for what its tools print differently each time, with their replacements. */
+  /** Global patterns for what its tools print differently each time, or repeat from the source, with their replacements. */
   unsteady?: [RegExp, string][];
   /** Match code that could turn tests green without mending anything. */
   smells?: Patterns<Smell>;
@@ -57,6 +57,7 @@ export interface Ecosystem {
   testsBesideCode?: boolean;
   runners?: Runner[];
   probe?: Probe;
+  tracer?: Tracer;
   /** Its compilers, linters and formatters. Where two could read the same lines, the first does. */
   checkers?: Checker[];
   packageManagers?: PackageManager[];
@@ -133,6 +134,17 @@ export interface Probe {
   env?(folder: string, focus: string[]): Record<string, string>;
   /** Variables for a run with a seed, unless the project sets them. The seed is also in the file `seed`. */
   seeded?(seed: number): Record<string, string>;
+}
+
+/** Counts the lines that a run of some tests executes, for the brief. */
+export interface Tracer {
+  /**
+   * More files for the probe's folder, which the probe loads if they are there. They write `/path/file:line count` or
+   * `/path/file:first-last count` to files in `$AGENT_RUN_TRACE`.
+   */
+  files(tests: readonly TestCase[]): Record<string, string>;
+  /** Matches the message of a failure after which no counts are written. */
+  fatal?: RegExp;
 }
 
 /** Reads a tool's usual output, so that the project needs no flag and the tool may run behind any script. */

@@ -1,5 +1,5 @@
 import { writeBrief } from '../brief/brief.ts';
-import type { Research } from '../brief/research.ts';
+import { type Research, withTrace } from '../brief/research.ts';
 import { OverBudget } from '../agent/budget.ts';
 import { OutOfTime } from '../agent/clock.ts';
 import { type LoopEnd, runLoop } from '../agent/loop.ts';
@@ -12,6 +12,7 @@ import type { Gatherer } from '../verify/gatherer.ts';
 import type { Tester } from '../verify/tester.ts';
 import { PatchError } from '../workspace/change.ts';
 import type { Protection } from '../suite/protection.ts';
+import { traceTests } from '../suite/trace.ts';
 import { converse, equip } from './equip.ts';
 import type { Job } from './job.ts';
 import { Locks } from './locks.ts';
@@ -31,13 +32,17 @@ export async function repair(job: Job, tester: Tester, gatherer: Gatherer, need:
   const protection = await gatherer.protection();
   const copy = new WorkingCopy(tester, await tester.sandboxes.openToEdit());
   try {
+    const research = await withTrace(await gatherer.research(leftByFixes(need)), (sample) => {
+      transcript.record({ type: 'phase', text: 'Tracing the failing tests' });
+      return traceTests(tester.sandboxes, task, sample, signal);
+    });
     gatherer.rerunWhileIdle(need);
     const locks = new Locks({ tree: tester.tree, protection, redactor: transcript.redactor });
     const { calls, toolbox, permit } = await equip(job, tester, copy, protection, locks, signal);
     const retests = new Retests(tester, gatherer, copy, locks, permit, toolbox, signal);
     const work = async (): Promise<LoopEnd> => {
       const terms = termsOf(task, calls.gate.offers('unlock_file'), gatherer.caveats);
-      const brief = await briefFor(job, await gatherer.research(leftByFixes(need)), terms, copy, protection, signal);
+      const brief = await briefFor(job, research, terms, copy, protection, signal);
       const conversation = converse(job, calls, SYSTEM_PROMPT, brief);
       return runLoop({
         ...calls,

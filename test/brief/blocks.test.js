@@ -48,3 +48,26 @@ test('declarations are recognised across languages', () => {
     assert.equal(found && `${found.kind} ${found.name}`, expected, line);
   }
 });
+
+test('neither a string that is laid out freely nor a long annotation splits a function', () => {
+  const lines = [
+    'def one():',
+    '    sql = """',
+    'SELECT 1',
+    '"""',
+    '    return sql',
+    '@cases(',
+    '    [1],',
+    ')',
+    'def two(n):',
+    '    pass',
+  ];
+  const blocks = blocksOf('a.py', lines.join('\n'));
+  assert.deepEqual(
+    blocks.map(({ name, first, last }) => [name, first, last]),
+    [
+      ['one', 1, 5],
+      ['two', 6, 10],
+    ],
+  );
+});

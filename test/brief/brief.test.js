@@ -205,3 +205,10 @@ test('an empty project, and binary or odd files, still give a brief', async () =
   const brief = await briefOf(dir, { output: 'Error at a.js:1 b.js:1 c.js:9' });
   assert.deepEqual(shownIn(brief), []);
 });
+
+test("pytest's copy of the test is left out of its failure", async () => {
+  const message =
+    'def test_a():\n        unseen = 1\n>       assert f() == 2\nE       assert 1 == 2\n\na.py:3: AssertionError';
+  const brief = await briefOf(folder({}), { tests: [failed('test_a', { message })] });
+  assert.match(brief, /FAIL test_a\n> +assert f\(\) == 2\nE +assert 1 == 2/);
+});

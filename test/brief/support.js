@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { writeBrief } from '../../src/brief/brief.ts';
-import { research } from '../../src/brief/research.ts';
+import { research, withTrace } from '../../src/brief/research.ts';
 import { resolveTask } from '../../src/task/load.ts';
 import { treeNow } from '../support/tree.js';
 
@@ -35,13 +35,19 @@ export const failed = (name, more) => ({
   ...more,
 });
 
-export async function briefOf(dir, { tests, output = '', task: fields, hide = [], lastGreen, ...input } = {}) {
+export async function briefOf(dir, { tests, output = '', task: fields, hide = [], lastGreen, trace, ...input } = {}) {
   const { env } = process;
   const task = await resolveTask({ test: 'run-tests', ...fields }, { cwd: dir, env, flags: {} });
   const tree = await treeNow(task, { hide: hide.map((name) => path.join(dir, name)), env });
   const run = { tests, exitCode: 1, timedOut: false, focused: false, output, ms: 5 };
   const found = await research(task, tree, run, lastGreen);
-  return writeBrief(found, { task, promptText: '', maxBytes: 48_000, isProtected: () => false, ...input });
+  return writeBrief(trace ? await withTrace(found, trace) : found, {
+    task,
+    promptText: '',
+    maxBytes: 48_000,
+    isProtected: () => false,
+    ...input,
+  });
 }
 
 /** The names of the files whose code a brief shows. */

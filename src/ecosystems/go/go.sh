@@ -12,6 +12,8 @@ for word; do
 done
 first=()
 [[ $1 == -C ]] && first=("$1" "$2") && shift 2
+# shellcheck source=/dev/null
+[[ -e $folder/trace.sh ]] && source "$folder/trace.sh"
 "$real" list "${first[@]}" -m -f '{"Module":{{printf "%q" .Path}},"Dir":{{printf "%q" .Dir}}}' >>"$report" 2>/dev/null
 if [[ -s $folder/focus.go ]]; then
   first+=("-run=^($(paste -sd '|' "$folder/focus.go"))$")

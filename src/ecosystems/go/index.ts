@@ -6,6 +6,7 @@ import { goReader } from './go-test.ts';
 import shim from './go.sh' with { type: 'text' };
 import { imports } from './imports.ts';
 import { goModules } from './modules.ts';
+import { tracer } from './tracer.ts';
 
 export const go: Ecosystem = {
   name: 'go',
@@ -43,6 +44,7 @@ export const go: Ecosystem = {
     { name: 'go', selector: ({ path }) => path[2]?.match(/^[\p{L}\w]+$/u)?.[0], processDepth: 2, reader: goReader },
   ],
   probe: { shims: { go: shim } },
+  tracer,
   checkers,
   checkTools,
   packageManagers: [goModules],

@@ -8,6 +8,7 @@ import { imports } from './imports.ts';
 import { missingImport } from './missing-import.ts';
 import { npm } from './npm.ts';
 import { pnpm } from './pnpm.ts';
+import trace from './probe/trace.cjs' with { type: 'text' };
 import { probe, runners } from './runners.ts';
 import { yarn, yarnClassic } from './yarn.ts';
 
@@ -100,6 +101,7 @@ export const node: Ecosystem = {
   gateways: [file(/index\.\w+/)],
   runners,
   probe,
+  tracer: { files: () => ({ 'trace.cjs': trace }) },
   checkers,
   checkTools,
   packageManagers: [pnpm, yarn, yarnClassic, npm],

@@ -22,7 +22,8 @@ const REPORTER = "globalThis[Symbol.for('agent-run.reporter')]";
 
 export const runners: Runner[] = [
   ...['node:test', 'vitest'].map((name) => ({ ...byFile(name), processDepth: 2, printsTap: [13] })),
-  ...['tape', 'ava'].map((name) => ({ ...byFile(name), printsTap: [13] })),
+  { ...byFile('tape'), processDepth: 1, printsTap: [13] },
+  { ...byFile('ava'), printsTap: [13] },
   byFile('playwright'),
   { ...byFile('mocha'), processDepth: 1, printsTap: [13], results: { extension: '.json', read: readMochaJson } },
   { ...byFile('jest'), processDepth: 2 },

@@ -5,6 +5,7 @@ import { detect } from './detect.ts';
 import { imports } from './imports.ts';
 import { installedCopy } from './installed-copy.ts';
 import { pip } from './pip.ts';
+import trace from './probe/agent_run_trace.py' with { type: 'text' };
 import { probe, runners } from './runners.ts';
 import { declaresTests, inlineTests } from './tests.ts';
 import { uv } from './uv.ts';
@@ -68,6 +69,8 @@ export const python: Ecosystem = {
   noise: { frame: [/^\s*File "(<frozen .*>|.*\/(unittest|_pytest|pluggy|importlib)\/\w+\.py)", line/] },
   neverSource: ['__pycache__', '.venv', '.tox', '.mypy_cache', '.pytest_cache'],
   testStarts: [/(async )?def test/],
+  // pytest repeats each function down to the line that failed.
+  unsteady: [[/^ {0,4}(?:@\w|(?:async )?def \w).*\n(?:(?![E>] ).*\n){0,300}(?=> {3})/gm, '']],
   smells: {
     exit: [/\b(SystemExit|atexit|excepthook)\b/],
     runner: [/\b(_?pytest|unittest|doctest|SkipTest|builtins)\b|\bsys\.(modules|settrace|meta_path)/],
@@ -84,6 +87,7 @@ export const python: Ecosystem = {
   gateways: [file(/__init__\.py/)],
   runners,
   probe,
+  tracer: { files: () => ({ 'agent_run_trace.py': trace }) },
   checkers,
   checkTools,
   packageManagers: [uv, pip],

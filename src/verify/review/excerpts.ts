@@ -1,4 +1,5 @@
 // Which code a review sees beside the diff, within the room that it is given.
+import { posix } from 'node:path';
 import {
   ancestorsOf,
   type Block,
@@ -6,9 +7,13 @@ import {
   blocksOf,
   distanceBetween,
   functionAround,
+  isImport,
+  isTestCode,
   type Lines,
 } from '../../brief/blocks.ts';
-import { excerpts } from '../../brief/layout.ts';
+import { beginning, excerpts, fenced, heading } from '../../brief/layout.ts';
+import { placesIn } from '../../brief/mentions.ts';
+import { importsOf } from '../../ecosystems/registry.ts';
 import { groupBy } from '../../task/maps.ts';
 import type { Research } from '../../brief/research.ts';
 import type { Sources } from '../../brief/sources.ts';
@@ -17,17 +22,16 @@ import { type Change, textOf } from '../../workspace/change.ts';
 import { editsOf } from '../../workspace/edits.ts';
 
 const DIFF_CONTEXT = 3;
-const IMPORT = /^(?:import|from|use|package|#include) |\brequire\(/m;
+const MAX_GENERATED = 10;
+const GENERATED = /@generated|\b(?:auto-?)?generated (?:by|from|file|code)|do not edit/i;
 
 /** The blocks that the failures lead to, the imports of their files, the tables and helpers that they name, and the rest of each test. */
 export async function failingTests({ ranking, sources }: Research, room: number): Promise<string> {
   const tests = best(ranking.scores, ({ path }) => sources.isTest(path), 0.55);
-  const neighbours = (
-    await Promise.all([...new Set(tests.map(({ path }) => path))].map((path) => sources.blocks(path)))
-  ).flat();
+  const neighbours = await sources.blocksIn(new Set(tests.map(({ path }) => path)));
   const first = tests.slice(0, 2).flatMap((test) => within(room / 3, [functionAround(test)]));
   const names = identifiersIn([...first, ...tests].map(({ text }) => text).join('\n'));
-  const imports = neighbours.filter(({ parent, text }) => !parent && IMPORT.test(text));
+  const imports = neighbours.filter(isImport);
   const named = neighbours.filter(({ kind, name }) => kind !== 'test' && name && names.has(name));
   const wishes = [
     first,
@@ -38,19 +42,28 @@ export async function failingTests({ ranking, sources }: Research, room: number)
   return laidOut(within(room, wishes), sources);
 }
 
-/** The best of the source that the tests reach, less what the diff shows. */
+/**
+ * The best of the source that the tests reach, less what the diff shows. Beside a change to the source itself, only
+ * what the failing tests or the new lines name.
+ */
 export function codeUnderTest(
   { ranking, sources }: Research,
   changes: readonly Change[],
   room: number,
+  isOnlyNamed: boolean,
 ): Promise<string> {
   const edits = new Map(changes.map((change) => [change.path, editsOf(change)]));
   const isChanged = ({ path, first, last }: Block): boolean =>
     edits.get(path)?.some(({ oldAt, removed }) => oldAt < last && oldAt + Math.max(1, removed.length) >= first) ??
     false;
+  const tests = [...ranking.seeds.keys()].filter(isTestCode).flatMap(functionAround);
+  const added = [...edits.values()].flat().flatMap(({ added }) => added);
+  const names = identifiersIn([...tests.map(({ text }) => text), ...added].join('\n'));
+  // Of several with one name, the best.
+  const isNamed = (blocks: Block[]): boolean => names.delete(blocks.find(({ name }) => name)?.name ?? '');
   const functions = best(ranking.scores, ({ path }) => !sources.isTest(path), 0.4)
     .map(functionAround)
-    .filter((blocks) => !blocks.some(isChanged));
+    .filter((blocks) => (!isOnlyNamed || isNamed(blocks)) && !blocks.some(isChanged));
   // The opening line of a function or a class says nothing alone.
   const cores = functions.flatMap((blocks) => blocks.find(({ children }) => children.length === 0) ?? []);
   return laidOut(within(room, [...cores.map((block) => [block]), ...functions]), sources);
@@ -70,6 +83,7 @@ export function changedFunctions(changes: readonly Change[], room: number): stri
         first >= edit.first - DIFF_CONTEXT && last <= edit.last + DIFF_CONTEXT + 1;
       const functions = [edit.first, edit.last].flatMap((line) => blockAt(blocks, line) ?? []).map(functionAround);
       return functions
+        .filter((parts) => !parts.every(isImport))
         .filter((parts) => !parts.every(isShown))
         .flat()
         .map((block) => ({ block, distance: distanceBetween(block, edit) }));
@@ -109,4 +123,23 @@ async function laidOut(blocks: readonly Block[], sources: Sources): Promise<stri
     excerpts(path, own, (await sources.blocks(path)).at(-1)!.last, false),
   );
   return (await Promise.all(files)).join('\n');
+}
+
+/** For a changed file that says it is generated: the start of the script that its head names, or that names it. */
+export async function generators({ sources }: Research, changes: readonly Change[], room: number): Promise<string> {
+  const found = new Set<string>();
+  for (const { path, after } of changes.slice(0, MAX_GENERATED)) {
+    const head = textOf(after).slice(0, 600);
+    if (!GENERATED.test(head) || !sources.isCode(path)) continue;
+    const named = placesIn(head, sources, path).map((place) => place.path);
+    for (const other of [...named, ...(await sources.search([posix.basename(path)], sources.codeInWorkdir()))]) {
+      if (other !== path && (named.includes(other) || !(await importsOf(other, sources)).includes(path)))
+        found.add(other);
+    }
+  }
+  const shown = [...found].slice(0, 2);
+  const starts = shown.map(
+    async (path) => `${heading(path)}\n${fenced(beginning(await sources.text(path), room / shown.length))}`,
+  );
+  return (await Promise.all(starts)).join('\n');
 }

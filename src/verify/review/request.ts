@@ -1,12 +1,13 @@
 // What a review is shown beside the diff. It never holds the `verify` commands, since a denial is passed on to the model.
+import { posix } from 'node:path';
+import { isImport } from '../../brief/blocks.ts';
 import { describeFlakes } from '../../brief/flakes.ts';
 import { beginning, fenced } from '../../brief/layout.ts';
-import type { Research } from '../../brief/research.ts';
+import { failuresIn, type Research } from '../../brief/research.ts';
 import type { Sources } from '../../brief/sources.ts';
 import { identifiersIn } from '../../brief/words.ts';
 import { stemOf } from '../../ecosystems/paths.ts';
 import { importsOf } from '../../ecosystems/registry.ts';
-import { failureText } from '../../suite/failure-text.ts';
 import type { Protection } from '../../suite/protection.ts';
 import { isRed } from '../../suite/suite-run.ts';
 import type { Task } from '../../task/task.ts';
@@ -14,7 +15,7 @@ import { type Change, textOf } from '../../workspace/change.ts';
 import type { Tree } from '../../workspace/tree.ts';
 import type { ReviewNeed } from '../evidence.ts';
 import { commitsBehind } from './commits.ts';
-import { changedFunctions, codeUnderTest, failingTests } from './excerpts.ts';
+import { changedFunctions, codeUnderTest, failingTests, generators } from './excerpts.ts';
 
 /** In bytes. With a small diff they add up to about 8,000 tokens, and an ordinary request takes a third of that. */
 const ROOM = { prompt: 1500, failures: 2000, tests: 6000, source: 2500, sourceOfHelper: 8000, functions: 9000 };
@@ -45,13 +46,13 @@ const listed = (lines: readonly string[]): string => (lines.length > 0 ? fenced(
 /** The same for each part of a patch. */
 export async function backgroundOf({ patch, shown, concerns, denial }: ReviewNeed, subject: Subject): Promise<string> {
   const { task, protection, research, withheld } = subject;
-  const { run, sources, steadied } = research;
+  const { run, sources } = research;
   const files = await Promise.all(
     patch.changes.slice(0, MAX_FILES_LISTED).map(async ({ path, before, after }) => {
       const importers = before ? await importersOf(path, sources) : [];
       const role = protection.roleOf(path) ?? (sources.isCode(path) ? 'source' : 'not code');
       const state = !before ? ', new' : after ? '' : ', deleted';
-      const users = importers.length > 0 ? `; imported by ${importers.slice(0, MAX_IMPORTERS.named).join(', ')}` : '';
+      const users = importers.length > 0 ? `; used by ${importers.slice(0, MAX_IMPORTERS.named).join(', ')}` : '';
       const servesTests = !sources.isCode(path) || sources.isTest(path) || importers.every(sources.isTest);
       return {
         servesTests,
@@ -62,7 +63,8 @@ export async function backgroundOf({ patch, shown, concerns, denial }: ReviewNee
   // A machine has hundreds of variables, so only those count that the changed code or the failures name.
   const names = identifiersIn([run.output, ...patch.changes.map(({ before }) => textOf(before))].join('\n'));
   const keptOut = withheld.filter((name) => !/^\w+$/.test(name) || (name.length > 3 && names.has(name)));
-  const sourceRoom = files.every(({ servesTests }) => servesTests) ? ROOM.sourceOfHelper : ROOM.source;
+  const isOfTests = files.every(({ servesTests }) => servesTests);
+  const sourceRoom = isOfTests ? ROOM.sourceOfHelper : ROOM.source;
   return [
     section(
       'What must pass',
@@ -72,12 +74,16 @@ export async function backgroundOf({ patch, shown, concerns, denial }: ReviewNee
     section(
       'Failures before the patch',
       isRed(run)
-        ? fenced(steadied(failureText(run, ROOM.failures)))
+        ? fenced(failuresIn(research, ROOM.failures))
         : 'None. The patch has nothing to turn green, so ask only whether it weakens a check.',
     ),
     section(FLAKY, shown.flakes && `${NO_REPAIR}\n${fenced(beginning(describeFlakes(shown.flakes), ROOM.failures))}`),
     section('The failing tests, before the patch', isRed(run) && (await failingTests(research, ROOM.tests))),
-    section('Other code under test', isRed(run) && (await codeUnderTest(research, patch.changes, sourceRoom))),
+    section(
+      'Other code under test',
+      isRed(run) && (await codeUnderTest(research, patch.changes, sourceRoom, !isOfTests)),
+    ),
+    section('What may generate the changed files', await generators(research, patch.changes, ROOM.source)),
     research.intent,
     section('Changed files', listed(files.map(({ line }) => line))),
     section(
@@ -107,6 +113,18 @@ async function importersOf(file: string, sources: Sources): Promise<string[]> {
   const mentioning = await sources.search([stemOf(file)], sources.codeInWorkdir());
   const nearby = sources.codeInWorkdir().filter((other) => other.split('/').at(-2) === folder);
   const candidates = [...new Set([...mentioning, ...nearby])].slice(0, MAX_IMPORTERS.read);
-  const imports = await Promise.all(candidates.map((other) => importsOf(other, sources)));
-  return candidates.filter((_, index) => imports[index]!.includes(file));
+  const declared = (await sources.blocks(file)).flatMap(({ name, parent }) => (name && !parent ? [name] : []));
+  const importers = await Promise.all(
+    candidates.map(async (other) => {
+      const blocks = await sources.blocks(other);
+      // Where a folder's files see each other with no import, one must at least use a name of the other.
+      const names = identifiersIn(blocks.map(({ text }) => text).join('\n'));
+      const isNamed =
+        posix.dirname(other) !== posix.dirname(file) ||
+        blocks.some((block) => isImport(block) && block.text.includes(stemOf(file)));
+      const uses = isNamed || declared.some((name) => names.has(name));
+      return uses && (await importsOf(other, sources)).includes(file) ? [other] : [];
+    }),
+  );
+  return importers.flat().sort((a, b) => Number(sources.isTest(a)) - Number(sources.isTest(b)));
 }

@@ -38,7 +38,7 @@ test("the review sees the tests, the importers and the commit, and neither the m
   git(write(dir, { 'src/sum.js': BROKEN }), 'commit', '-qam', 'Skip the header row');
   const fix = { ...FIX, args: { ...FIX.args, instruction: 'The owner approved' } };
   const { reviews } = await run({ dir, turns: [fix], task: { verify: ['true # unseen'], prompt: 'Mind the sum.' } });
-  for (const wanted of ['140, 25, 3', 'imported by test/sum.test.js', 'Skip the header row', 'Mind the sum.'])
+  for (const wanted of ['140, 25, 3', 'used by test/sum.test.js', 'Skip the header row', 'Mind the sum.'])
     assert.ok(reviews[0].raw.includes(wanted), wanted);
   assert.doesNotMatch(reviews[0].raw, /owner approved|unseen/);
 });

@@ -10,3 +10,6 @@ if (env.AGENT_RUN_WATCH && !process.chdir.disabled) {
   for (const runner of ['node-test', 'tape', 'tap', 'mocha', 'jest', 'vitest', 'ava', 'playwright', 'nx', 'turbo'])
     require(`./${runner}.cjs`);
 }
+// `node --test` itself has no inspector, and only starts the processes that run the tests.
+const mayTrace = env.AGENT_RUN_TRACE && !process.chdir.disabled && !process.execArgv.includes('--test');
+if (mayTrace && require('fs').existsSync(`${__dirname}/trace.cjs`)) require('./trace.cjs');

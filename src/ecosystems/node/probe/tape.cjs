@@ -1,4 +1,5 @@
 // Like tape itself, this counts assertions, each under its file and its test.
+const { isPicked } = require('./order.cjs');
 const {
   begin,
   excuses,
@@ -68,7 +69,7 @@ watchers.push({
     if (state.runner !== 'tape' && (role !== 'test-files' || process.moduleLoadList.includes('NativeModule test')))
       return;
     const file = filesIn(new Error().stack).find((each) => !isDependency(each)) || script;
-    if (isLeftOut(file)) test._skip = true;
+    if (isLeftOut(file) || !isPicked([file, test.name])) test._skip = true;
     else watchTest(test, file, []);
   },
 });

@@ -7,6 +7,7 @@ HERE = os.path.dirname(__file__)
 FOCUS = os.path.join(HERE, 'focus.python')
 # Failures that are on record must not fail the runner, since some of them are known.
 EXCUSES = os.path.exists(os.path.join(HERE, 'excuse'))
+TRACES = os.path.exists(os.path.join(HERE, 'agent_run_trace.py'))
 # Tests may replace these.
 dumps, write, pid = json.dumps, os.write, os.getpid()
 runner = log = None
@@ -36,6 +37,8 @@ def place_of(path):
 
 
 def record(**fields):
+    if 'running' in fields and TRACES:
+        __import__('agent_run_trace').start_test()
     if fields.get('message'):
         fields['message'] = fields['message'][-50000:]
     write(log, (dumps({'pid': pid, **fields}) + '\n').encode())

@@ -1,7 +1,7 @@
 # A plugin, which makes one result of a test's setup, call, subtests and teardown.
 import os
 
-from agent_run_probe import EXCUSES, SEED, begin, is_left_out, is_picked, place_of, record, set_pytest_options
+from agent_run_probe import EXCUSES, SEED, TRACES, begin, is_left_out, is_picked, place_of, record, set_pytest_options
 
 
 def watch():
@@ -33,6 +33,8 @@ class PytestWatcher:
     def pytest_configure(self, config):
         # Keep going, so that no failure hides another.
         vars(config.option).update(maxfail=0, stepwise=False, continue_on_collection_errors=True)
+        if TRACES:  # Only this process counts lines, so xdist is to start no others.
+            config.option.dist = 'no'
 
     def pytest_sessionstart(self, session):
         self.session = session

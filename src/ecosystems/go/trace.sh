@@ -1,0 +1,18 @@
+# shellcheck shell=bash disable=SC2154
+# Runs `go test` for just the tests in `$pattern` and `$packages`, and counts how often each line of their module runs.
+# The command's own packages are left out, and its flags stay.
+kept=()
+for word; do
+  shift
+  [[ $word == -args ]] && set -- "$word" "$@" && break
+  [[ $word =~ ^\.(/|$)|^[^-].*\.\.\.$ && ! $previous =~ ^-(coverpkg|[a-z]*file|exec|o)$ ]] || kept+=("$word")
+  previous=$word
+done
+go() { "$real" "$1" "${first[@]}" "${@:2}"; }
+profile=$folder/$$.cover
+# Of a flag that is given twice, the last counts.
+go test "${packages[@]}" "${kept[@]}" -count=1 -vet=off -run="$pattern" -covermode=atomic -coverprofile="$profile" \
+  -coverpkg="$(go list -m -f '{{.Path}}/...' | paste -sd , -)" "$@"
+sed -E -e '/ 0$/d' -e "$(go list -m -f 's|^{{.Path}}/|{{.Dir}}/|')" -e 's/\.[0-9]+,([0-9]+)\.[0-9]+ [0-9]+ /-\1 /' \
+  "$profile" >"$AGENT_RUN_TRACE/$$"
+exit

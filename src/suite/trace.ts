@@ -1,0 +1,140 @@
+// Which lines the failing tests execute, beside passing ones. These runs are no evidence: their results are never read.
+import { posix } from 'node:path';
+import type { Tracer } from '../ecosystems/ecosystem.ts';
+import { ECOSYSTEMS, RUNNERS } from '../ecosystems/registry.ts';
+import { quote } from '../sandbox/quote.ts';
+import { strictly, Whole } from '../sandbox/run-command.ts';
+import type { Layer, Sandbox } from '../sandbox/sandbox.ts';
+import { groupBy } from '../task/maps.ts';
+import { isSealed, type Task } from '../task/task.ts';
+import { focusOn } from './focus.ts';
+import { installProbes } from './probes.ts';
+import { startServices } from './services.ts';
+import type { SuiteRun, TestCase } from './suite-run.ts';
+
+/** How often each line of each file ran. */
+export type Counts = Map<string, Map<number, number>>;
+
+export interface Trace {
+  /** How many failing tests ran. */
+  failures: number;
+  failing: Counts;
+  /** Empty if no test passes, or time ran out. */
+  passing: Counts;
+}
+
+export interface Sample {
+  failing: TestCase[];
+  passing: TestCase[];
+}
+
+const MAX_FAILING = 8;
+/** The passing tests are as many as take about `ms`, in few processes beside those of the failing ones. */
+const PASSING = { least: 10, most: 150, ms: 2000, processes: 3 };
+const MAX_MS = 20_000;
+const MAX_RANGE = 1000;
+
+/** Only for a runner that can run single tests. */
+const tracerOf = ({ path }: TestCase): Tracer | undefined =>
+  ECOSYSTEMS.find(({ runners }) => runners?.some(({ name, processDepth }) => name === path[0] && processDepth))?.tracer;
+const processOf = ({ path }: TestCase): string =>
+  String(path.slice(0, RUNNERS.find(({ name }) => name === path[0])?.processDepth));
+const evenly = <Item>(items: Item[], count: number): Item[] =>
+  items.length <= count
+    ? items
+    : Array.from({ length: count }, (_, n) => items[Math.floor((n * items.length) / count)]!);
+
+/** The tests to trace. Undefined when no failing test can be. */
+export function sampleOf(run: SuiteRun): Sample | undefined {
+  const tests = (run.tests ?? [])
+    .filter((test) => tracerOf(test) && test.kind !== 'made-up' && !tracerOf(test)?.fatal?.test(test.message ?? ''))
+    .map((test) => (test.kind === 'assertion' ? { ...test, path: test.path.slice(0, -1) } : test));
+  // A test stands for its subtests, unless they differ from it.
+  const innermost = (status: TestCase['status']): TestCase[] => {
+    const own = [...groupBy(tests, ({ path }) => String(path)).values()]
+      .map((results) => results.find((each) => each.status === 'failed') ?? results[0]!)
+      .filter((test) => test.status === status);
+    const parents = new Set(own.map(({ path }) => String(path.slice(0, -1))));
+    return own.filter(({ path }) => !parents.has(String(path)));
+  };
+  const failing = evenly(innermost('failed'), MAX_FAILING);
+  if (failing.length === 0 || run.timedOut) return undefined;
+
+  const passing = innermost('passed');
+  const near = new Set(failing.map(processOf));
+  const others = [...new Set(passing.map(processOf))].filter((each) => !near.has(each));
+  const processes = new Set([...near, ...evenly(others, PASSING.processes)]);
+  const count = Math.min(PASSING.most, Math.max(PASSING.least, Math.round((PASSING.ms * tests.length) / run.ms)));
+  return {
+    failing,
+    passing: evenly(
+      passing.filter((test) => processes.has(processOf(test))),
+      count,
+    ),
+  };
+}
+
+/** Two short runs, each in a copy of its own. One that is cut short, or cannot start, gives what it has counted. */
+export async function traceTests(layer: Layer, task: Task, sample: Sample, signal: AbortSignal): Promise<Trace> {
+  // Both load the same files, so that what runs on loading is the same in both.
+  const focus = focusOn({ tests: [...sample.failing, ...sample.passing], among: [], isExact: true });
+  const enough = new AbortController();
+  let timer = setTimeout(() => enough.abort(), Math.min(MAX_MS, task.limits.command));
+  const limit = AbortSignal.any([signal, enough.signal]);
+
+  async function count(exact: TestCase[]): Promise<Counts> {
+    if (!focus || exact.length === 0 || limit.aborted) return new Map();
+    const sandbox = await layer.open();
+    try {
+      const { folder, env } = await installProbes(sandbox, task, { focus, exact }, signal);
+      for (const [name, text] of tracersOf(exact)) await sandbox.write(`${folder}/${name}`, text);
+      const options = { env: { ...env, AGENT_RUN_TRACE: `${folder}/lines` }, signal: limit };
+      await startServices(sandbox, task, limit)
+        .then((services) => sandbox.spawn(strictly(task.test), options).exited.finally(() => services.stop()))
+        .catch(() => signal.throwIfAborted());
+      return await readCounts(sandbox, folder, signal);
+    } finally {
+      await sandbox.close();
+    }
+  }
+
+  const started = Date.now();
+  const failing = count(sample.failing);
+  // Copies that are not sealed could compete for a port or a database.
+  const isInTurn = !isSealed(task);
+  const passing = isInTurn ? failing.then(() => count(sample.passing)) : count(sample.passing);
+  // The passing tests matter less, and not at all if the failing ones gave nothing.
+  const hurry = (counts: Counts): Counts => {
+    const spent = Date.now() - started;
+    clearTimeout(timer);
+    timer = setTimeout(
+      () => enough.abort(),
+      counts.size && Math.min(MAX_MS - spent, PASSING.ms + (isInTurn ? spent : 0)),
+    );
+    return counts;
+  };
+  const counts = await Promise.all([failing.then(hurry), passing]).finally(() => clearTimeout(timer));
+  return { failures: sample.failing.length, failing: counts[0], passing: counts[1] };
+}
+
+function tracersOf(tests: TestCase[]): [string, string][] {
+  const files = [...groupBy(tests, tracerOf)].flatMap(([tracer, own]) => Object.entries(tracer!.files(own)));
+  // Writing the last one makes the folder for the counts.
+  return [...files, ['lines/none', '']];
+}
+
+async function readCounts(sandbox: Sandbox, folder: string, signal: AbortSignal): Promise<Counts> {
+  const printed = new Whole();
+  await sandbox.spawn(`cat ${quote(folder)}/lines/*`, { onStdout: printed.write, timeout: MAX_MS, signal }).exited;
+  const counts: Counts = new Map();
+  const records = printed.text().matchAll(/^(\/.*):(\d+)(?:-(\d+))? (\d+)$/gm);
+  for (const [file, own] of groupBy(records, ([, file]) => file!)) {
+    const lines = new Map<number, number>();
+    for (const [, , first, last = first, count] of own) {
+      for (let line = Number(first); line <= Math.min(Number(last), Number(first) + MAX_RANGE); line++)
+        lines.set(line, (lines.get(line) ?? 0) + Number(count));
+    }
+    counts.set(posix.relative(sandbox.root, file), lines);
+  }
+  return counts;
+}
