@@ -56,10 +56,15 @@ function relativesOf(block: Block): Link[] {
 
 /** The more blocks declare a name, the less each gets; and one in the user's own file is the likeliest. */
 function usedBy(block: Block, declaring: Map<string | undefined, Block[]>): Link[] {
+  const isReassigned = ({ kind, name, parent }: Block): boolean =>
+    kind === 'value' &&
+    parent?.children.find((other) => other.name === name) !== parent?.children.findLast((other) => other.name === name);
   // Of the tests' code, a test sees what is at the top of a file, in a class, or in the groups around it.
   const isVisible = (other: Block): boolean =>
     !isTestCode(other) ||
-    (isTestCode(block) && (!other.parent || other.parent.kind === 'type' || ancestorsOf(block).includes(other.parent)));
+    (isTestCode(block) &&
+      !isReassigned(other) &&
+      (!other.parent || other.parent.kind === 'type' || ancestorsOf(block).includes(other.parent)));
   return [...identifiersIn(block.text.replace(COMMENT, ''))].flatMap((name) => {
     const all = declaring.get(name) ?? [];
     const targets = all.length > MAX_DECLARATIONS ? [] : all.filter(isVisible);

@@ -8,10 +8,12 @@ export const USUAL_BYTES = 14_000;
  * into a short brief, where it costs less than the request that it may save, but never fills a long one.
  */
 const TIERS = [
-  { cutoff: 0.72, bytes: 36_000 },
+  { cutoff: 0.66, bytes: 36_000 },
   { cutoff: 0.55, bytes: 22_000 },
   { cutoff: 0.18, bytes: USUAL_BYTES },
 ];
+/** A file of which this much is shown is shown whole, with the callers, helpers and exports that a fix may touch. */
+const MOST = 0.5;
 const TESTS = { cutoff: 0.55, share: 0.1 };
 /** Only a function that would take more of the room than this is shown in parts. */
 const FUNCTION_SHARE = 0.8;
@@ -62,6 +64,9 @@ export function selectBlocks(scores: Map<Block, number>, maxBytes: number): Bloc
       take(blocks, worth === 1 ? maxBytes : bytes);
     }
   }
+
+  for (const [path, blocks] of own)
+    if (bytesOf(blocks.filter((block) => chosen.has(block))) >= sizes.get(path)! * MOST) take(blocks, maxBytes);
 
   // The likeliest function's comment says what it should do, its fix may need another import, and a test's imports say what it calls.
   for (const { blocks } of [...source.slice(0, 1), ...tests.slice(0, 1)].filter(({ blocks }) =>
