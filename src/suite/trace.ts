@@ -74,47 +74,43 @@ export function sampleOf(run: SuiteRun): Sample | undefined {
   };
 }
 
-/** Two short runs, each in a copy of its own. One that is cut short, or cannot start, gives what it has counted. */
+/** Two short runs, each in a copy of its own. One that is cut short gives what it has counted, and one that fails nothing. */
 export async function traceTests(layer: Layer, task: Task, sample: Sample, signal: AbortSignal): Promise<Trace> {
   // Both load the same files, so that what runs on loading is the same in both.
   const focus = focusOn({ tests: [...sample.failing, ...sample.passing], among: [], isExact: true });
+  const [started, maxMs] = [Date.now(), Math.min(MAX_MS, task.limits.command, task.limits.time / 10)];
   const enough = new AbortController();
-  let timer = setTimeout(() => enough.abort(), Math.min(MAX_MS, task.limits.command));
   const limit = AbortSignal.any([signal, enough.signal]);
+  const timers = [setTimeout(() => enough.abort(), maxMs)];
 
   async function count(exact: TestCase[]): Promise<Counts> {
-    if (!focus || exact.length === 0 || limit.aborted) return new Map();
-    const sandbox = await layer.open();
+    let sandbox: Sandbox | undefined;
     try {
-      const { folder, env } = await installProbes(sandbox, task, { focus, exact }, signal);
+      if (!focus || exact.length === 0 || limit.aborted) return new Map();
+      sandbox = await layer.open();
+      const { folder, env } = await installProbes(sandbox, task, { focus, exact }, limit);
       for (const [name, text] of tracersOf(exact)) await sandbox.write(`${folder}/${name}`, text);
+      await startServices(sandbox, task, limit);
       const options = { env: { ...env, AGENT_RUN_TRACE: `${folder}/lines` }, signal: limit };
-      await startServices(sandbox, task, limit)
-        .then((services) => sandbox.spawn(strictly(task.test), options).exited.finally(() => services.stop()))
-        .catch(() => signal.throwIfAborted());
+      await sandbox.spawn(strictly(task.test), options).exited.catch(() => undefined);
       return await readCounts(sandbox, folder, signal);
+    } catch {
+      return new Map();
     } finally {
-      await sandbox.close();
+      await sandbox?.close();
     }
   }
 
-  const started = Date.now();
-  const failing = count(sample.failing);
   // Copies that are not sealed could compete for a port or a database.
-  const isInTurn = !isSealed(task);
-  const passing = isInTurn ? failing.then(() => count(sample.passing)) : count(sample.passing);
+  const beside = isSealed(task) ? count(sample.passing) : undefined;
+  const failing = await count(sample.failing);
   // The passing tests matter less, and not at all if the failing ones gave nothing.
-  const hurry = (counts: Counts): Counts => {
-    const spent = Date.now() - started;
-    clearTimeout(timer);
-    timer = setTimeout(
-      () => enough.abort(),
-      counts.size && Math.min(MAX_MS - spent, PASSING.ms + (isInTurn ? spent : 0)),
-    );
-    return counts;
-  };
-  const counts = await Promise.all([failing.then(hurry), passing]).finally(() => clearTimeout(timer));
-  return { failures: sample.failing.length, failing: counts[0], passing: counts[1] };
+  if (failing.size === 0) enough.abort();
+  timers.push(setTimeout(() => enough.abort(), PASSING.ms + (beside ? 0 : Date.now() - started)));
+  const passing = await (beside ?? count(sample.passing));
+  timers.forEach(clearTimeout);
+  signal.throwIfAborted();
+  return { failures: sample.failing.length, failing, passing };
 }
 
 function tracersOf(tests: TestCase[]): [string, string][] {
