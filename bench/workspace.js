@@ -10,7 +10,7 @@ import { median } from './support/measure.js';
 
 const CHECKSUM = 'find src node_modules -type f -print0 | LC_ALL=C sort -z | xargs -0 cat | cksum';
 const PATHS = {
-  overlay: process.env.PATH,
+  overlay: pathRefusing({ mount: '*' }),
   'staged overlay': pathRefusing({ bwrap: '--overlay-src' }),
   'plain copy': pathRefusing({ bwrap: '--overlay-src', mount: '*' }),
 };

@@ -16,10 +16,10 @@ import { startSupervisor } from './supervisor.ts';
 import { SYSTEM_PATH } from './supervisor-script.ts';
 import { systemMounts } from './system-mounts.ts';
 
-/** Ways to make the private copy, best first. They isolate alike, so trying the next one weakens nothing. */
-const METHODS = ['overlay', 'staged overlay', 'plain copy'] as const;
-type Method = (typeof METHODS)[number];
+/** Ways to make the private copy. They isolate alike, so trying the next one weakens nothing. */
+type Method = 'overlay' | 'staged overlay' | 'plain copy';
 
+const MANY_FILES = 1000;
 const REFRESH_MS = 250;
 
 export function bubblewrapBackend(plan: Plan): Backend {
@@ -109,7 +109,7 @@ export function bubblewrapBackend(plan: Plan): Backend {
     });
   }
 
-  let methods: readonly Method[] = isForeign(tree.root) ? ['plain copy'] : METHODS;
+  let methods = methodsFor(plan);
   return async (folder, forSetup, network) => {
     let failure: unknown;
     for (const [attempt, method] of methods.entries()) {
@@ -127,6 +127,15 @@ export function bubblewrapBackend(plan: Plan): Backend {
     }
     throw new Error(`The sandbox could not start: ${messageOf(failure)}`);
   };
+}
+
+/** Best first. */
+function methodsFor({ task, tree }: Plan): Method[] {
+  if (isForeign(tree.root)) return ['plain copy'];
+  // Unmounting bubblewrap's own overlays flushes the disk, which takes seconds after a large snapshot or an install, and
+  // makes their removal slow too. Staged ones take a little longer to start, and flush nothing.
+  const writesMuch = task.setup.length > 0 || tree.snapshot.tree.copied.size > MANY_FILES;
+  return writesMuch ? ['staged overlay', 'overlay', 'plain copy'] : ['overlay', 'staged overlay', 'plain copy'];
 }
 
 /** Bubblewrap stays outside, and has one child: the supervisor, or else the inner bubblewrap. */

@@ -16,7 +16,7 @@ import type { Layer, Sandbox, Sandboxes } from './sandbox.ts';
 import { supervisedSandbox } from './supervised-sandbox.ts';
 
 /** As the C libraries, Node, Go and Rust spell it. */
-const CROSS_DEVICE = /\bEXDEV\b|cross-device link/i;
+export const CROSS_DEVICE = /\bEXDEV\b|cross-device link/i;
 
 /** `hide` holds absolute paths. Nothing is started or written until the first sandbox opens. */
 export function createSandboxes(task: Task, tree: Tree, env: Environment, hide: string[]): Sandboxes {

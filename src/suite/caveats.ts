@@ -1,6 +1,7 @@
 // What the sandbox keeps out, where it may be why a test fails. None of it is sure, so the failure is still repaired.
 import { basename, join } from 'node:path';
 import type { Sandboxes } from '../sandbox/sandbox.ts';
+import { CROSS_DEVICE } from '../sandbox/sandboxes.ts';
 import { sharesNetwork, type Task } from '../task/task.ts';
 import type { Tree } from '../workspace/tree.ts';
 import { statsOf, textIn } from '../workspace/walk.ts';
@@ -12,6 +13,9 @@ export const OFFLINE =
   /\b(EAI_AGAIN|ENOTFOUND|ENETUNREACH|UnknownHostException)\b|temporary failure in name resolution|could(n't| not) resolve host|network is unreachable|failed to lookup address|\bdial (tcp|udp):? lookup /i;
 const REFUSED = /ECONNREFUSED|connection ?refused|connection to \S+ refused|(failed to|could not|can't) connect to/i;
 const PORT = /(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|::1\]?)['"]?[:,] ?|\bport[ =:]+)(\d{2,5})\b/g;
+/** No copy can join the two in a container, or for a tree under /usr. */
+const APART =
+  'A failed rename may come from the sandbox, where the tree and /tmp can be on two mounts. Set TMPDIR under `env` to a folder of the tree.';
 const MAX_NAMED = 5;
 const MAX_KEYS_BYTES = 256_000;
 
@@ -21,6 +25,7 @@ export async function caveatsOf(run: SuiteRun, task: Task, tree: Tree, { withhel
   const code = isAnyWithheld ? await codeNear(run, tree, task.workdir) : '';
   return [
     ...(sharesNetwork(task) ? [] : unreachable(said, task)),
+    ...(CROSS_DEVICE.test(said) ? [APART] : []),
     ...describeWithheld(withheld, tree, [said, task.test, code].join('\n')),
   ];
 }
