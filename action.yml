@@ -39,6 +39,8 @@ inputs:
     description: '`I/N` runs the I-th of N parts of the tasks, counting from 1.'
   history:
     description: A folder of earlier results, which may be the same as `out`.
+  failed:
+    description: JUnit files of the red CI job, as globs, one a line. The repair starts with their failing tests.
   max-cost:
     description: The most that the whole run may cost, in US dollars.
   results:

@@ -5,6 +5,7 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { pathRefusing, repository, sh, treeOf, write } from '../test/support/sandbox.js';
 import { createSandboxes } from '../src/sandbox/sandboxes.ts';
+import { Site } from '../src/sandbox/site.ts';
 import { figure, listOption, printHead, printRow, readOptions } from './support/command-line.js';
 import { median } from './support/measure.js';
 
@@ -43,7 +44,8 @@ for (const method of methods) {
   for (let round = 0; round < rounds; round++) {
     const [started, spent] = [performance.now(), cpuTime()];
     const { task, tree, env, hidden } = await treeOf(dir, { env: { PATH: PATHS[method] }, hide: ['task.yaml'] });
-    const sandboxes = createSandboxes(task, tree, env, hidden);
+    const site = new Site(task, tree, env, hidden);
+    const sandboxes = createSandboxes(task, tree, env, site);
     await sandboxes.open();
     const opened = performance.now();
     cpu.push(cpuTime() - spent);
@@ -51,7 +53,7 @@ for (const method of methods) {
     first.push(opened - started);
     further.push(performance.now() - opened);
     if (round === 0) assert.equal(await sh(sandbox, CHECKSUM), expected);
-    await sandboxes.dispose();
+    await site.dispose();
     await tree.snapshot.remove();
   }
   printRow([method, figure(median(first)), figure(median(cpu)), figure(median(further))]);

@@ -25,6 +25,7 @@ export async function run(env: Environment, token: string | undefined): Promise<
     concurrency: input('concurrency'),
     shard: input('shard'),
     history: input('history'),
+    failed: input('failed') ? listInput('failed') : undefined,
     maxCost: input('max-cost'),
   };
   if (flags.tasks.length === 0 && !flags.test && !flags.check) {

@@ -13,7 +13,7 @@ declare module 'yargs' {
   }
 }
 
-const LISTS = new Set(['_', '--', 'tasks', 'results', 'command', 'allow', 'deny', 'check']);
+const LISTS = new Set(['_', '--', 'tasks', 'results', 'command', 'allow', 'deny', 'check', 'failed']);
 
 const USAGE = `Repairs failing tests with an LLM, and proves the fix. The default model's key is GEMINI_API_KEY.
 

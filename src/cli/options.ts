@@ -34,5 +34,6 @@ export const RUN = {
   concurrency: text('Tasks at a time (default: one per core, up to 4)'),
   shard: text('Run share I of N of the tasks, as in 1/4'),
   history: text("The folder of an earlier run's results, to save requests"),
+  failed: repeated('JUnit files of the red CI job, to start with its failing tests; may be repeated'),
   'max-cost': text('The most that the whole run may cost, in US dollars'),
 };

@@ -42,11 +42,6 @@ export class StaleLocks {
     return true;
   }
 
-  /** For a `setup` that starts afresh. */
-  forget(): void {
-    this.#complaints.clear();
-  }
-
   /** Puts the user's files back, once `setup` has ended. */
   async restore(sandbox: Sandbox): Promise<void> {
     for (const file of [...this.#complaints.keys()].flatMap(filesOf))
@@ -54,12 +49,14 @@ export class StaleLocks {
   }
 
   /** For changes that were installed. An install is from the lockfile alone, so one that worked proves it in step. */
-  async testsOf(changes: readonly Change[]): Promise<TestCase[]> {
-    const updated = this.#complaints.size > 0 ? await this.installer.updatesIn(changes) : undefined;
+  async testsOf(changes: readonly Change[], installer: Installer): Promise<TestCase[]> {
+    const updated = this.#complaints.size > 0 ? [...(await installer.updatesIn(changes)).keys()] : [];
     return [...this.#complaints].map(([project, message]) => {
       const name = `${project.lockfile} is in step with its manifest`;
       const test = { id: `setup ${name}`, name, path: ['setup', name] };
-      return updated?.has(project) ? { ...test, status: 'passed' } : { ...test, status: 'failed', message };
+      return updated.some(({ lockfile }) => lockfile === project.lockfile)
+        ? { ...test, status: 'passed' }
+        : { ...test, status: 'failed', message };
     });
   }
 }

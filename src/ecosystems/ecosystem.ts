@@ -1,4 +1,5 @@
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { Build } from './build.ts';
 import type { PackageManager } from './package-manager.ts';
 import type { Project, Suite } from './project.ts';
 import type { SourceFiles } from './source-files.ts';
@@ -61,6 +62,7 @@ export interface Ecosystem {
   /** Its compilers, linters and formatters. Where two could read the same lines, the first does. */
   checkers?: Checker[];
   packageManagers?: PackageManager[];
+  builds?: Build[];
   /** The suites for which `init` writes tasks. */
   detect?(project: Project): Suite[];
   /** The tools that `init` looks for among the scripts, workflows and configuration of those suites. */

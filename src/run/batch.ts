@@ -10,6 +10,8 @@ import { createModels } from '../model/models.ts';
 import type { Person } from '../permission/person.ts';
 import { claimOutFolder } from '../report/out-folder.ts';
 import { writeReports } from '../report/write-reports.ts';
+import { type Site, siteKey } from '../sandbox/site.ts';
+import type { Reported } from '../suite/lead.ts';
 import { messageOf, UsageError } from '../task/errors.ts';
 import type { Environment, Task } from '../task/task.ts';
 import { type Event, FORMAT_VERSION, type Result, type RunInfo, type Summary } from '../transcript/format.ts';
@@ -18,14 +20,16 @@ import { hasVerifiedPatch } from '../transcript/verdict.ts';
 import { decide } from '../verify/decide/decide.ts';
 import { type Conclusion, type Interruption, rulesOf } from '../verify/evidence.ts';
 import { isWithin, realPath } from '../workspace/paths.ts';
+import { type Snapshot, takeSnapshot } from '../workspace/snapshot.ts';
 import { makeTempFolder } from '../workspace/temp-folder.ts';
 import { applyResults } from './apply.ts';
+import { FILE_KINDS } from './file-kinds.ts';
 import { NO_PAST_FLAKES } from './flake-record.ts';
 import { type History, readHistory } from './history.ts';
 import { dropIfJudged, keep } from './kept.ts';
 import { interruptionOf, runTask } from './run-task.ts';
 import { secretsOf } from './secrets.ts';
-import { Snapshots } from './snapshots.ts';
+import { Shared } from './shared.ts';
 
 export interface BatchOptions {
   /** Absolute, as is `history`. */
@@ -36,6 +40,8 @@ export interface BatchOptions {
   concurrency?: number;
   shard?: { index: number; count: number };
   history?: string;
+  /** The failures in the red CI job's reports. */
+  failed?: readonly Reported[];
   maxCost?: number;
   apply?: boolean;
   person?: Person;
@@ -109,19 +115,32 @@ export async function runBatch(all: readonly Task[], options: BatchOptions): Pro
 }
 
 function runAll(tasks: readonly Task[], batch: Batch, limit: LimitFunction): Promise<Result[]> {
-  const snapshots = new Snapshots(tasks, batch);
+  const remove = (taken: Promise<Snapshot>): Promise<void> =>
+    taken.then(
+      (snapshot) => snapshot.remove(),
+      () => {},
+    );
+  const snapshots = new Shared(tasks, ({ root }) => root, remove);
+  const sites = new Shared<Site>(tasks, siteKey, (site) => site.dispose());
+  // Tasks that have not started would keep a site, and a slow copy in it, going.
+  batch.signal.addEventListener('abort', () => tasks.forEach((task) => void sites.release(task)));
   return limit.map(tasks, async (task) => {
-    const result = await runOne(task, batch, snapshots);
+    const result = await runOne(task, batch, snapshots, sites);
     // Removing a large tree is slow, and holds up no result.
-    batch.cleanUps.push(snapshots.release(task));
+    batch.cleanUps.push(sites.release(task).then(() => snapshots.release(task)));
     await dropIfJudged(batch.out, result);
     return result;
   });
 }
 
 /** Never rejects, so that one task cannot take another down. */
-async function runOne(task: Task, batch: Batch, snapshots: Snapshots): Promise<Result> {
-  const { env, hide, models, person, patch, budget, signal, history } = batch;
+async function runOne(
+  task: Task,
+  batch: Batch,
+  snapshots: Shared<Promise<Snapshot>>,
+  sites: Shared<Site>,
+): Promise<Result> {
+  const { env, hide, models, person, patch, budget, signal, history, failed } = batch;
   const transcript = new Transcript(batch.out, task.name, (event) => batch.onEvent?.(task.name, event));
   const earlier = history?.tasks.get(task.name);
   const pastFlakes = history?.flakes ?? NO_PAST_FLAKES;
@@ -151,9 +170,24 @@ async function runOne(task: Task, batch: Batch, snapshots: Snapshots): Promise<R
 
     const meter = new Meter(new TaskBudget(task, budget, models), transcript);
     return await snapshots
-      .of(task)
+      .of(task, () => takeSnapshot(task.root, { ...batch, kinds: FILE_KINDS }))
       .then((snapshot) =>
-        runTask({ task, env, hide, snapshot, transcript, clock, meter, models, person, earlier, pastFlakes, patch }),
+        runTask({
+          task,
+          env,
+          hide,
+          snapshot,
+          sites,
+          transcript,
+          clock,
+          meter,
+          models,
+          person,
+          earlier,
+          pastFlakes,
+          patch,
+          failed,
+        }),
       )
       .catch((error: unknown) => transcript.finish(outcomeOf(interruptionOf(error, signal))));
   } catch (error) {

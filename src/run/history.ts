@@ -11,6 +11,7 @@ import { REVIEW } from '../verify/decide/clearance.ts';
 import { type Conclusion, type Ending, isNeed } from '../verify/evidence.ts';
 import type { Gatherer } from '../verify/gatherer.ts';
 import { offerOfDiff } from '../verify/offer.ts';
+import type { Tester } from '../verify/tester.ts';
 import type { Tree } from '../workspace/tree.ts';
 import { type PastFlakes, pastFlakesIn } from './flake-record.ts';
 import type { Earlier, Job } from './job.ts';
@@ -50,9 +51,19 @@ export async function readHistory(folder: string, tasks: readonly Task[]): Promi
 }
 
 /** Offers what an earlier run found for the same failure. Undefined means that the model should try. */
-export async function recall(job: Job, tree: Tree, gatherer: Gatherer, before: SuiteRun): Promise<Ending | undefined> {
+export async function recall(
+  job: Job,
+  tester: Tester,
+  gatherer: Gatherer,
+  before: SuiteRun,
+): Promise<Ending | undefined> {
   const { task, earlier, transcript } = job;
-  if (earlier?.result.base?.failure !== hashOfFailure(before)) return undefined;
+  const { tree } = tester;
+  if (!earlier?.result.base?.failure) return undefined;
+  const isSame = (run: SuiteRun): boolean => earlier.result.base?.failure === hashOfFailure(run);
+  // A head start may have seen only some of the failures. Only a patch, which is verified anew, may be taken on that.
+  const isEnough = hasSoundPatch(earlier.result.verdict) && isSame(before);
+  if (!isSame(before.focused && !isEnough ? await tester.baseline() : before)) return undefined;
   const { result, patch } = earlier;
   const isSameTree = result.base?.tree !== undefined && result.base.tree === (await hashOfTree(task, tree));
   const note = (text: string): void => transcript.record({ type: 'note', text });

@@ -2,11 +2,14 @@ import type { Clock } from '../agent/clock.ts';
 import type { Meter } from '../agent/meter.ts';
 import type { Model } from '../model/model.ts';
 import type { Person } from '../permission/person.ts';
+import type { Site } from '../sandbox/site.ts';
+import type { Reported } from '../suite/lead.ts';
 import type { Environment, Task } from '../task/task.ts';
 import type { Result } from '../transcript/format.ts';
 import type { Transcript } from '../transcript/transcript.ts';
 import type { Snapshot } from '../workspace/snapshot.ts';
 import type { PastFlakes } from './flake-record.ts';
+import type { Shared } from './shared.ts';
 
 /** What an earlier run found for a task, with its verified patch or its attempt. */
 export interface Earlier {
@@ -21,6 +24,7 @@ export type Job = Readonly<{
   /** Absolute paths that no sandbox may see. */
   hide: string[];
   snapshot: Snapshot;
+  sites: Shared<Site>;
   transcript: Transcript;
   clock: Clock;
   meter: Meter;
@@ -28,6 +32,7 @@ export type Job = Readonly<{
   person?: Person;
   earlier?: Earlier;
   pastFlakes: PastFlakes;
+  failed?: readonly Reported[];
   /** Judge this patch, and ask no model for one. */
   patch?: Buffer;
 }>;

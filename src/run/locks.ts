@@ -9,7 +9,12 @@ import { isWithin } from '../workspace/paths.ts';
 export class Locks {
   #unlocked: Proposal['unlocked'] = [];
 
-  constructor(private readonly inspector: Inspector) {}
+  constructor(private inspector: Inspector) {}
+
+  /** The whole baseline may show more files to be tests than a head start did. */
+  follow(protection: Inspector['protection']): void {
+    this.inspector = { ...this.inspector, protection };
+  }
 
   get unlocked(): Proposal['unlocked'] {
     return this.#unlocked;

@@ -30,11 +30,11 @@ export async function repair(job: Job, tester: Tester, gatherer: Gatherer, need:
     return { kind: 'stopped', reason, cutShort, denials: transcript.totals.denials };
   };
   const protection = await gatherer.protection();
-  const copy = new WorkingCopy(tester, await tester.sandboxes.openToEdit());
+  const copy = new WorkingCopy(tester, await tester.products.layer.openToEdit());
   try {
     const research = await withTrace(await gatherer.research(leftByFixes(need)), (sample) => {
       transcript.record({ type: 'phase', text: 'Tracing the failing tests' });
-      return traceTests(tester.sandboxes, task, sample, signal);
+      return traceTests(tester.products.layer, task, sample, signal);
     });
     gatherer.rerunWhileIdle(need);
     const locks = new Locks({ tree: tester.tree, protection, redactor: transcript.redactor });

@@ -50,7 +50,10 @@ export async function taskToReplay(
 
 /** Where a run first differs from its recording in anything but timing, if it does. */
 export function firstDeparture(recorded: readonly Event[], replayed: readonly Event[]): string | undefined {
-  const [then, now] = [recorded.flatMap(stepOf), replayed.flatMap(stepOf)];
+  // A replay has no head start, so its whole baseline comes first.
+  const isBaseline = (event: Event): boolean => event.type === 'tests' && event.phase === 'baseline';
+  const inOrder = [...recorded.filter(isBaseline).slice(-1), ...recorded.filter((event) => !isBaseline(event))];
+  const [then, now] = [inOrder.flatMap(stepOf), replayed.flatMap(stepOf)];
   const index = now.findIndex((step, at) => step.text !== then[at]?.text || step.detail !== then[at].detail);
   if (index < 0) return undefined;
   const [was, is] = [then[index]?.text ?? 'nothing more', now[index]?.text];

@@ -67,6 +67,7 @@ export class Retests {
       step = isNeed(withMore) && withMore.mended.length <= step.mended.length ? await this.#offer(changes) : withMore;
     }
     if (!isNeed(step)) return { done: true };
+    locks.follow(await this.gatherer.protection());
     if (!sharesNetwork(this.tester.task) || !copy.ranCommands) this.gatherer.rerunWhileIdle(step);
     this.#standing = step.denial || step.problems.length > 0 ? NOT_ACCEPTED : KEEP_GOING;
     return { done: false, remark: [...remarks, this.#describe(step)].join('\n') };

@@ -21,8 +21,6 @@ export interface Plan {
   folder: string;
   /** Aborted when the task ends, so that a slow copy or image download does not hold it up. */
   signal: AbortSignal;
-  /** Whether sandboxes are to have the tree, /tmp and the home folder on one mount. */
-  isJoined: () => boolean;
   /** Adds a step to the task's clean-up. It must not reject. */
   onDispose: (step: () => Promise<void>) => void;
 }
@@ -43,9 +41,21 @@ export interface Box {
   takeOver?: (output: string) => Promise<boolean>;
   /** Gives the back end whose sandboxes start with the files as they now are. */
   keep: () => Promise<Backend>;
+  /** See `Copy.keepOnly`; for when nothing runs any more. Absent where each copy has another path, since what is built names it. */
+  keepOnly?: (paths: readonly string[], folder: string) => Promise<Backend>;
   /** Waits until nothing of the sandbox runs or is mounted. Never rejects. */
   close: () => Promise<void>;
 }
 
-/** Starts a sandbox whose files all go in `folder`. One `forSetup` may install things, and can be kept. */
-export type Backend = (folder: string, forSetup: boolean, network: boolean) => Promise<Box>;
+export interface BoxOptions {
+  /** Takes all its files. */
+  folder: string;
+  /** It may install things, and can be kept. */
+  forSetup: boolean;
+  network: boolean;
+  /** It has the tree, /tmp and the home folder on one mount. */
+  isJoined: boolean;
+}
+
+/** Starts a sandbox. */
+export type Backend = (options: BoxOptions) => Promise<Box>;

@@ -4,7 +4,7 @@ import { messageOf } from '../task/errors.ts';
 import type { Copier, Mount } from '../workspace/copier.ts';
 import { overlayCopier } from '../workspace/overlay-copier.ts';
 import { plainCopier } from '../workspace/plain-copier.ts';
-import { type Backend, type Box, type Plan, RUNTIME } from './backend.ts';
+import { type Backend, type Box, type BoxOptions, type Plan, RUNTIME } from './backend.ts';
 import { bubblewrapCommand, stagedBubblewrapCommand } from './bubblewrap-command.ts';
 import { sandboxVariables } from './environment.ts';
 import { isForeign, ownCopy, refusing } from './foreign.ts';
@@ -53,7 +53,7 @@ export function bubblewrapBackend(plan: Plan): Backend {
   async function start(
     method: Method,
     copier: Copier,
-    ...[folder, forSetup, network]: Parameters<Backend>
+    { folder, forSetup, network, isJoined }: BoxOptions,
   ): Promise<Box> {
     const [pipes, staging] = [join(folder, 'pipes'), join(folder, 'staging')];
     mkdirSync(pipes, { recursive: true });
@@ -65,7 +65,7 @@ export function bubblewrapBackend(plan: Plan): Backend {
       { kind: 'empty', path: `${RUNTIME}/scratch` },
       { kind: 'writable', path: `${RUNTIME}/pipes`, source: pipes },
     ];
-    const joinedIn = plan.isJoined() ? join(folder, 'root') : undefined;
+    const joinedIn = isJoined ? join(folder, 'root') : undefined;
     const mounts = joinedIn ? joinMounts(usual, joinable, joinedIn) : usual;
     const command =
       method === 'staged overlay'
@@ -98,7 +98,11 @@ export function bubblewrapBackend(plan: Plan): Backend {
       takeOver: method === 'plain copy' ? undefined : takeOver,
       async keep() {
         const kept = await copy.keep(view());
-        return (...args) => start(method, kept, ...args);
+        return (options) => start(method, kept, options);
+      },
+      async keepOnly(paths, home) {
+        const kept = await copy.keepOnly(paths, home);
+        return (options) => start(method, kept, options);
       },
       close: () => (clearInterval(timer), supervisor.close()),
     };
@@ -110,14 +114,17 @@ export function bubblewrapBackend(plan: Plan): Backend {
   }
 
   let methods = methodsFor(plan);
-  return async (folder, forSetup, network) => {
+  return async (options) => {
     let failure: unknown;
     for (const [attempt, method] of methods.entries()) {
       // Before a slow copy, find out whether the fault is in the overlays at all.
       const problem = method === 'plain copy' && !copies && (await sandboxProblem(env));
       if (problem) throw new Error(problem);
       try {
-        const box = await start(method, await copierFor(method), join(folder, String(attempt)), forSetup, network);
+        const box = await start(method, await copierFor(method), {
+          ...options,
+          folder: join(options.folder, String(attempt)),
+        });
         methods = [method];
         return box;
       } catch (error) {

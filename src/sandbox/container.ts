@@ -5,7 +5,7 @@ import { plainCopier } from '../workspace/plain-copier.ts';
 import { isAbandoned } from '../workspace/temp-folder.ts';
 import type { Volume } from '../workspace/volumes.ts';
 import { statsOf } from '../workspace/walk.ts';
-import { type Backend, type Box, type Plan, RUNTIME } from './backend.ts';
+import { type Backend, type Box, type BoxOptions, type Plan, RUNTIME } from './backend.ts';
 import { type Engine, findEngine, relayedPipes } from './container-engine.ts';
 import { CERTIFICATES, sandboxVariables } from './environment.ts';
 import { homeSettings } from './settings.ts';
@@ -47,11 +47,7 @@ export async function containerBackend(plan: Plan, chosenImage: string): Promise
     return image;
   }
 
-  async function start(
-    copier: Copier,
-    image: string,
-    ...[folder, forSetup, network]: Parameters<Backend>
-  ): Promise<Box> {
+  async function start(copier: Copier, image: string, { folder, forSetup, network }: BoxOptions): Promise<Box> {
     const copy = await copier(folder, forSetup);
     const name = `${basename(plan.folder)}-${basename(folder)}`;
     const supervisor = await startSupervisor({
@@ -72,7 +68,11 @@ export async function containerBackend(plan: Plan, chosenImage: string): Promise
       touched: () => copy.touched(tree.root),
       async keep() {
         const [keptImage, kept] = [await keepImage(name), await copy.keep(tree.root)];
-        return (...args) => start(kept, keptImage, ...args);
+        return (options) => start(kept, keptImage, options);
+      },
+      async keepOnly(paths, home) {
+        const kept = await copy.keepOnly(paths, home);
+        return (options) => start(kept, image, options);
       },
       async close() {
         await supervisor.close();
@@ -80,7 +80,7 @@ export async function containerBackend(plan: Plan, chosenImage: string): Promise
       },
     };
   }
-  return (...args) => start(plainCopier(volumes, { signal }), chosenImage, ...args);
+  return (options) => start(plainCopier(volumes, { signal }), chosenImage, options);
 }
 
 function containerCommand(

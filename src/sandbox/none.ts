@@ -7,7 +7,7 @@ import { type Move, plainCopier } from '../workspace/plain-copier.ts';
 import { relocate, relocated } from '../workspace/relocate.ts';
 import type { Volume } from '../workspace/volumes.ts';
 import { statsOf } from '../workspace/walk.ts';
-import type { Backend, Box, Plan } from './backend.ts';
+import type { Backend, Box, BoxOptions, Plan } from './backend.ts';
 import { editableFolders } from './editable-installs.ts';
 import { sandboxVariables } from './environment.ts';
 import { hostVolumes } from './host-volumes.ts';
@@ -18,13 +18,12 @@ import { SYSTEM_PATH } from './supervisor-script.ts';
 /** No isolation: a private copy, a private home folder and the allowed variables. The copy is at another path. */
 export function noSandboxBackend(plan: Plan): Backend {
   const { task, tree, env, signal } = plan;
-  refuseOriginalPaths(task);
   const { home, volumes, optional } = hostVolumes(plan);
   const borrowed = [...volumes, ...optional].filter(({ source }) => source).map(({ path }) => path);
   const copied = [...plan.volumes.map(withoutWorktreeSetting), ...volumes.filter(({ source }) => !source)];
 
   /** What `setup` installs outside the tree refers to the copy that it ran in, which is one of `roots`. */
-  async function start(copier: Copier, roots: string[], ...[folder, forSetup]: Parameters<Backend>): Promise<Box> {
+  async function start(copier: Copier, roots: string[], { folder, forSetup }: BoxOptions): Promise<Box> {
     const copy = await copier(folder, forSetup);
     const places = new Map(copy.mounts.map((mount) => [mount.path, 'source' in mount ? mount.source : mount.path]));
     const [root, ownHome] = [places.get(tree.root)!, places.get(home)!];
@@ -50,15 +49,15 @@ export function noSandboxBackend(plan: Plan): Backend {
       touched: () => copy.touched(root),
       async keep() {
         const kept = await copy.keep(root);
-        return (...args) => start(kept, [...roots, root], ...args);
+        return (options) => start(kept, [...roots, root], options);
       },
       close: supervisor.close,
     };
   }
-  return (...args) => start(plainCopier(copied, { signal, adjust: relocate }), [tree.root], ...args);
+  return (options) => start(plainCopier(copied, { signal, adjust: relocate }), [tree.root], options);
 }
 
-function refuseOriginalPaths({ root, test, setup, services, verify }: Task): void {
+export function refuseOriginalPaths({ root, test, setup, services, verify }: Task): void {
   const commands = [test, ...setup, ...verify, ...services.flatMap(({ run, ready = '' }) => [run, ready])];
   if (commands.every((command) => relocated(command, [{ from: root, to: '' }]) === command)) return;
   throw new Error(

@@ -71,8 +71,8 @@ export interface Sandboxes extends Layer {
   readonly hostPath: string;
   /** The host's variables and the tree's files that are kept out, by name. */
   readonly withheld: { variables: string[]; files: string[] };
-  /** Gives `prepare` a sandbox with network. What it leaves is the base of every later copy. */
-  setUp: (prepare: (sandbox: Sandbox) => Promise<void>) => Promise<void>;
+  /** Gives `prepare` a sandbox with network, unless a task of the same site has. What it left is the base of every later copy. */
+  setUp: <Value>(prepare: (sandbox: Sandbox) => Promise<Value>) => Promise<Value>;
   /**
    * Has later copies made in full, with the tree, /tmp and the home folder on one mount, or as usual again. That is slower,
    * and lets anything be renamed. False if it changes nothing.
@@ -80,6 +80,8 @@ export interface Sandboxes extends Layer {
   join: (isJoined: boolean) => boolean;
   /** If a failed command's output shows that the way of copying was in its way, changes that for later copies. */
   adaptTo: (output: string) => Promise<boolean>;
-  /** Closes all that are open and removes every temporary file. Never rejects. */
+  /** Closes a sandbox, and gives the layer that it came from with what it wrote at or below these absolute paths. */
+  keepFrom: (sandbox: Sandbox, paths: readonly string[]) => Promise<Layer | undefined>;
+  /** Closes all that are open. Their site stays. Never rejects. */
   dispose: () => Promise<void>;
 }

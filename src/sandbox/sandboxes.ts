@@ -1,87 +1,54 @@
-import { setMaxListeners } from 'node:events';
-import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Environment, Task } from '../task/task.ts';
-import { makeTempFolder, removeFolder } from '../workspace/temp-folder.ts';
+import { removeFolder } from '../workspace/temp-folder.ts';
 import type { Tree } from '../workspace/tree.ts';
-import { treeVolumes } from '../workspace/volumes.ts';
-import { type Backend, type Box, type Plan, RUNTIME } from './backend.ts';
-import { bubblewrapBackend } from './bubblewrap.ts';
+import type { Backend, Box } from './backend.ts';
 import { commitWork } from './commit-work.ts';
-import { containerBackend } from './container.ts';
 import { withheldVariables } from './environment.ts';
-import { noSandboxBackend } from './none.ts';
-import { forwardPorts, offerPorts } from './ports.ts';
+import { refuseOriginalPaths } from './none.ts';
+import { forwardPorts } from './ports.ts';
 import type { Layer, Sandbox, Sandboxes } from './sandbox.ts';
+import { forwardsPorts, type Site } from './site.ts';
 import { supervisedSandbox } from './supervised-sandbox.ts';
 
 /** As the C libraries, Node, Go and Rust spell it. */
 export const CROSS_DEVICE = /\bEXDEV\b|cross-device link/i;
 
-/** `hide` holds absolute paths. Nothing is started or written until the first sandbox opens. */
-export function createSandboxes(task: Task, tree: Tree, env: Environment, hide: string[]): Sandboxes {
-  const forwardsPorts = task.ports.length > 0 && !task.network && task.sandbox !== 'none';
-  /** What `dispose` must undo, in the order in which it was done. */
-  const undo: (() => void | Promise<void>)[] = [];
+/** One task's sandboxes. Nothing is started or written until the first one opens. */
+export function createSandboxes(task: Task, tree: Tree, env: Environment, site: Site): Sandboxes {
   const discards: (() => Promise<void>)[] = [];
+  const layers: string[] = [];
+  const boxes = new WeakMap<Sandbox, Box>();
   const starting = new Set<Promise<unknown>>();
-  let prepared: Promise<{ backend: Backend; folder: string }> | undefined;
-  const disposal = new AbortController();
-  setMaxListeners(Infinity, disposal.signal);
   let disposed: Promise<void> | undefined;
   /** Has what `setup` left. */
   let afterSetup: Backend | undefined;
-  let count = 0;
   let isLight = false;
   let isJoined = false;
   let takeOver: Box['takeOver'];
   /** The sandbox that `open` gives next, started ahead where an unused one costs next to nothing. */
   let spare: Promise<Sandbox> | undefined;
 
-  async function prepare(): Promise<{ backend: Backend; folder: string }> {
-    const { path: folder, remove } = makeTempFolder(tree.root, env);
-    undo.push(remove);
-    const volumes = await treeVolumes(tree, folder);
-    if (forwardsPorts) {
-      undo.push(await offerPorts(task.ports, join(folder, 'ports')));
-      volumes.push({ kind: 'read-only', path: `${RUNTIME}/ports`, source: join(folder, 'ports') });
-    }
-    const onDispose: Plan['onDispose'] = (step) => undo.push(step);
-    const plan: Plan = {
-      task,
-      tree,
-      env,
-      hide,
-      volumes,
-      folder,
-      signal: disposal.signal,
-      isJoined: () => isJoined,
-      onDispose,
-    };
-    return { backend: await backendFor(plan), folder };
-  }
-
   async function start(
     forSetup: boolean,
     network: boolean,
     base = afterSetup,
   ): Promise<{ sandbox: Sandbox; box: Box }> {
-    disposal.signal.throwIfAborted();
-    const { backend, folder: parent } = await (prepared ??= prepare());
-    const folder = join(parent, `sandbox-${count++}`);
-    mkdirSync(folder);
-    const box = await (base ?? backend)(folder, forSetup, network);
-    isLight = box.isLight === true && !forwardsPorts;
+    if (disposed) throw new Error('The task has ended.');
+    if (task.sandbox === 'none') refuseOriginalPaths(task);
+    const { backend, folder } = await site.place();
+    const box = await (base ?? backend)({ folder, forSetup, network, isJoined });
+    isLight = box.isLight === true && !forwardsPorts(task);
     takeOver = box.takeOver;
     let discarded: Promise<void> | undefined;
-    // What `setup` wrote is the base of the later copies, and goes with the task's folder.
+    // What `setup` wrote is the base of the later copies, and goes with the site.
     const discard = (): Promise<void> =>
       (discarded ??= box.close().then(() => (forSetup ? undefined : removeFolder(folder))));
     discards.push(discard);
     // Unmounting is slow. Only `setup` waits for it, since later overlays cannot use its files before.
     const close = forSetup ? discard : () => (void discard(), box.supervisor.stop());
     const sandbox = supervisedSandbox(box, task.workdir, close);
-    if (forwardsPorts && !forSetup) {
+    boxes.set(sandbox, box);
+    if (forwardsPorts(task) && !forSetup) {
       await forwardPorts(sandbox, task.ports, task.sandbox === 'bubblewrap' ? process.execPath : 'node');
     }
     return { sandbox, box };
@@ -117,9 +84,18 @@ export function createSandboxes(task: Task, tree: Tree, env: Environment, hide: 
     },
   });
 
+  async function keepFrom(sandbox: Sandbox, paths: readonly string[]): Promise<Layer | undefined> {
+    const { supervisor, keepOnly } = boxes.get(sandbox)!;
+    if (!keepOnly) return undefined;
+    await supervisor.stop();
+    const { folder } = await site.place();
+    layers.push(folder);
+    const kept = await keepOnly(paths, folder);
+    return layerOf(() => openNew(kept), kept);
+  }
+
   async function open(): Promise<Sandbox> {
-    disposal.signal.throwIfAborted();
-    const opening = spare ?? openNew();
+    const opening = (!disposed && spare) || openNew();
     spare = undefined;
     const sandbox = await opening;
     // If the spare fails to start, the caller that gets it is told.
@@ -140,34 +116,34 @@ export function createSandboxes(task: Task, tree: Tree, env: Environment, hide: 
     return true;
   }
 
-  async function dispose(): Promise<void> {
-    disposal.abort(new Error('The task has ended.'));
+  async function closeAll(): Promise<void> {
     await Promise.allSettled(starting);
     await Promise.all(discards.map((discard) => discard()));
-    for (const step of undo.reverse()) await step();
+    await Promise.all(layers.map(removeFolder));
   }
+  const dispose = (): Promise<void> => (disposed ??= closeAll());
+  site.admit(dispose);
 
   return {
     facts: factsOf(task),
     hostPath: env.PATH ?? '',
     withheld: { variables: withheldVariables(task, env), files: [...tree.credentials] },
-    async setUp(run) {
-      afterSetup = await keep(run, true);
+    async setUp<Value>(run: (sandbox: Sandbox) => Promise<Value>) {
+      const done = await site.once(async () => {
+        let value: Value;
+        const backend = await keep(async (sandbox) => void (value = await run(sandbox)), true);
+        return { backend, value: value! };
+      });
       // A spare from before lacks what `run` wrote.
-      spare = undefined;
+      [afterSetup, spare] = [done.backend, undefined];
+      return done.value;
     },
     join: setJoined,
     adaptTo,
     ...layerOf(open),
-    dispose: () => (disposed ??= dispose()),
+    keepFrom: (...args) => tracked(keepFrom(...args)),
+    dispose,
   };
-}
-
-async function backendFor(plan: Plan): Promise<Backend> {
-  const { sandbox } = plan.task;
-  if (sandbox === 'bubblewrap') return bubblewrapBackend(plan);
-  if (sandbox === 'none') return noSandboxBackend(plan);
-  return containerBackend(plan, sandbox.image);
 }
 
 function factsOf({ sandbox, network, ports }: Task): string {

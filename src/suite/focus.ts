@@ -13,7 +13,7 @@ const MAX_NEIGHBOURS = 2000;
 export function focusOn({ tests, among, isExact }: Selection): Focus | undefined {
   const wanted = new Set(tests.map(selectorOf));
   if (wanted.size === 0 || wanted.has(undefined)) return undefined;
-  if (!isExact && (wanted.size > MAX_SELECTORS || among.every((test) => wanted.has(selectorOf(test)))))
+  if (!isExact && (wanted.size > MAX_SELECTORS || among?.every((test) => wanted.has(selectorOf(test)))))
     return undefined;
 
   const focus: Focus = new Map();

@@ -3,10 +3,10 @@ import type { Counts, FlakeAccount } from '../transcript/format.ts';
 
 export type { TestCase };
 
-/** The tests that a focused run is for, among all that are known. Others in their files may run too. */
+/** The tests that a focused run is for, among all that there are, if those are known. Others in their files may run too. */
 export interface Selection {
   tests: readonly TestCase[];
-  among: readonly TestCase[];
+  among?: readonly TestCase[];
   /** No other test may run. Under one seed, these keep the order that they have in the whole suite. */
   isExact?: boolean;
 }

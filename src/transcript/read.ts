@@ -104,7 +104,7 @@ function killedResult(name: string, events: Event[]): Result {
   result.timing.total = Date.parse(events.at(-1)?.time ?? '') - Date.parse(events[0]?.time ?? '') || 0;
   for (const event of events) {
     tally(result, event);
-    if (event.type === 'tests' && event.phase === 'baseline') result.tests.before = event.counts;
+    if (event.type === 'tests' && event.phase === 'baseline' && !event.focused) result.tests.before = event.counts;
     if (event.type === 'patch') result.changedFiles = event.files;
   }
   return result;

@@ -22,7 +22,11 @@ interface Copies {
   tree: Tree;
   signal: AbortSignal;
   installer: Installer;
-  inCopy<Value>(changes: readonly Change[], work: (sandbox: Sandbox) => Promise<Value>): Promise<Value>;
+  inCopy<Value>(
+    changes: readonly Change[],
+    work: (sandbox: Sandbox) => Promise<Value>,
+    hasBuilt?: (value: Value) => boolean,
+  ): Promise<Value>;
   recordCommand(purpose: 'check' | 'fix', run: Pick<CheckRun, 'command' | 'exitCode' | 'output' | 'ms'>): void;
   adaptTo(output: string): Promise<boolean>;
   stopRerunning(): Promise<void>;
@@ -69,7 +73,7 @@ export class Checks {
     for (const [index, run] of (known ?? []).entries()) if (await stops?.(run, task.checks[index]!)) break;
     if (known) return;
 
-    const runs = await this.tester.inCopy(changes, async (sandbox) => {
+    const work = async (sandbox: Sandbox): Promise<CheckRun[] | undefined> => {
       const done: CheckRun[] = [];
       for (const check of task.checks) {
         const run = await this.#check(sandbox, check.run, changes, signal);
@@ -78,7 +82,8 @@ export class Checks {
         done.push(run);
       }
       return done;
-    });
+    };
+    const runs = await this.tester.inCopy(changes, work, (done) => done?.every(({ timedOut }) => !timedOut) ?? false);
     if (!runs) return;
     const complaints = runs.flatMap(({ diagnostics, output }) => (diagnostics.some(isUnread) ? output : []));
     if (await this.tester.adaptTo(complaints.join('\n'))) return this.#runUntil(changes, stops, signal);

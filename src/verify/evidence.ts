@@ -80,7 +80,8 @@ export type Ending =
 
 /** Why nothing further can be run. */
 export interface Interruption {
-  kind: 'cancelled' | 'skipped' | 'out-of-time' | 'failed';
+  /** `unusable` is for a given patch that does not apply. */
+  kind: 'cancelled' | 'skipped' | 'out-of-time' | 'failed' | 'unusable';
   reason: string;
 }
 
@@ -118,6 +119,8 @@ export interface Evidence {
   rules: Rules;
   /** In milliseconds. */
   timeLeft: number;
+  /** Tests that are said to fail. They say where to start, and nothing else. */
+  lead?: Selection;
   unpatched: readonly Run[];
   /** Why the first run says nothing about the code, if so. */
   environmentProblem?: string;

@@ -4,19 +4,16 @@ import type { Model } from '../model/model.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { caveatsOf } from '../suite/caveats.ts';
 import { environmentProblem } from '../suite/diagnose.ts';
-import { isRed, type SuiteRun, testsAreRed } from '../suite/suite-run.ts';
+import { failing, isRed, type SuiteRun, testsAreRed } from '../suite/suite-run.ts';
 import { createProtection, type Protection } from '../suite/protection.ts';
 import { commandsOf } from '../task/task.ts';
 import { undone } from '../workspace/revisions.ts';
 import { decide } from './decide/decide.ts';
 import type { Conclusion, Ending, Evidence, Interruption, Need, Patch, PatchNeed, Run, RunNeed } from './evidence.ts';
-import { isNeed, type Proposal, type Repeat, type ReviewNeed, rulesOf } from './evidence.ts';
-import { authoredChanges, withFixes } from './fixes.ts';
-import { inspectChanges } from './inspect/inspect.ts';
-import { findSmells } from './inspect/smells.ts';
-import { failingTestText } from './inspect/test-values.ts';
+import { isNeed, type ReviewNeed } from './evidence.ts';
+import { examine, isSamePatch } from './examine.ts';
 import type { Offer } from './offer.ts';
-import { againstIntent, canRunAtBase } from './past.ts';
+import { canRunAtBase } from './past.ts';
 import { reviewPatch } from './review/review.ts';
 import { findTampering } from './tampering.ts';
 import type { Tester } from './tester.ts';
@@ -49,16 +46,17 @@ export class Gatherer {
   #research: Promise<Research> | undefined;
   #intent: Intent | undefined;
   #phase = '';
+  /** Each patch as it came, by its id. */
+  readonly #offers: Offer[] = [];
 
   constructor(
     private readonly tester: Tester,
     private readonly reviewer: Model,
-    isPatchGiven: boolean,
+    start: Pick<Evidence, 'rules' | 'lead'>,
     private readonly lastGreen: string | undefined,
-    pastFlakes: Omit<Repeat, 'runs'>,
     private readonly clock: { left: number },
   ) {
-    this.#evidence = { rules: rulesOf(tester.task, isPatchGiven, pastFlakes), unpatched: [], patches: [] };
+    this.#evidence = { ...start, unpatched: [], patches: [] };
   }
 
   /** Goes on until there is a verdict, or only a patch can help. `retestSignal` may end a retest, but no verification. */
@@ -104,44 +102,11 @@ export class Gatherer {
   async offer(offer: Offer | undefined): Promise<void> {
     this.#evidence = { ...this.#evidence, ending: undefined, current: undefined };
     if (!offer) return;
-    const { tree, transcript } = this.tester;
-    const { origin, unlocked = [], findings } = offer;
-    const protection = await this.protection();
-    const changes = await authoredChanges(offer, this.tester, protection);
-    const inspector = {
-      tree,
-      protection,
-      redactor: transcript.redactor,
-      isForFlakes: Boolean(this.#evidence.rules.repeat),
-    };
-    const wasGreen = !isRed(this.#baseline);
-    const inspection = await inspectChanges(changes, origin === 'given' ? origin : unlocked, inspector, wasGreen);
-    const smells = findSmells(
-      inspection.core ?? changes,
-      await failingTestText(this.#baseline, tree),
-      (file) => protection.isEditable(file) || protection.reason(file) !== undefined,
-    );
-    const past = await againstIntent(changes, this.#intent, tree, protection.roleOf);
-    const decisions = [...past.decisions, ...inspection.decisions];
-    const whole = await withFixes(
-      { ...offer, ...inspection, ...past, decisions, ...(findings && { findings }) },
-      changes,
-      this.tester,
-    );
-    if (origin === 'fix' && whole.changes.length === 0) return;
-
+    const examined = await this.#examine(offer);
+    if (offer.origin === 'fix' && examined.changes.length === 0) return;
     const { patches } = this.#evidence;
-    const files = (patch: Proposal): string => String(patch.unlocked.map(({ file }) => file));
-    const known = patches.find(
-      (patch) => patch.origin === origin && patch.diff.equals(whole.diff) && files(patch) === files(inspection),
-    );
-    const runs = { runs: [], controls: [], withAddedTests: [] };
-    const patch = known ?? {
-      ...whole,
-      smells,
-      ...runs,
-      id: patches.length,
-    };
+    const known = patches.find((patch) => isSamePatch(patch, examined));
+    const patch = known ?? { ...examined, id: this.#offers.push(offer) - 1 };
     this.#evidence = { ...this.#evidence, patches: known ? patches : [...patches, patch], current: patch.id };
     this.#phase = '';
   }
@@ -156,8 +121,19 @@ export class Gatherer {
     });
   }
 
+  /** The whole one; during a head start, the focused one. */
   get #baseline(): Run {
-    return this.#evidence.unpatched[0]!;
+    return this.#evidence.unpatched.findLast(({ phase }) => phase === 'baseline')!;
+  }
+
+  /** Whether the model is at work on what a focused run has shown, while the whole suite runs. */
+  get #isAhead(): boolean {
+    return this.#baseline.focused;
+  }
+
+  async #examine(offer: Offer): Promise<Omit<Patch, 'id'>> {
+    const known = { protection: await this.protection(), baseline: this.#baseline, intent: this.#intent };
+    return examine(offer, this.tester, known);
   }
 
   async #meet(need: Exclude<Need, PatchNeed>, retestSignal?: AbortSignal): Promise<void> {
@@ -199,33 +175,60 @@ export class Gatherer {
     const changes = !patch || into === 'controls' ? [] : into ? patch.changes : (patch.core ?? patch.changes);
     const seen: Pick<Run, 'tampering'> & Pick<Patch, 'verified'> = {};
     const inspect = async (sandbox: Sandbox, run: SuiteRun): Promise<void> => {
-      if (!patch || into === 'controls') return;
-      seen.tampering = await findTampering(sandbox, changes, tester, await this.protection());
+      if (!patch || into === 'controls' || (this.#isAhead && run.focused)) return;
+      // Only the whole baseline shows which files are tests, and which the tests write anyway.
+      const protection = this.#isAhead
+        ? createProtection(tester.task, tester.tree, await tester.baseline())
+        : this.protection();
+      seen.tampering = await findTampering(sandbox, changes, tester, await protection);
       // The commands follow the tests in their copy, so running them now spares a green suite another run.
       const isDue = mustVerify || (changes === patch.changes && !run.focused && !isRed(run));
       if (isDue && tester.task.verify.length > 0 && !patch.verified) seen.verified = await tester.verify(sandbox);
     };
     this.#announce(
       phase === 'baseline'
-        ? `Running ${commandsOf(tester.task).join(', ')}`
+        ? `Running ${commandsOf(tester.task).join(', ')}${only ? ', first what was reported to fail' : ''}`
         : round
           ? 'Running the tests with and without the patch, by turns'
           : PHASES[phase],
     );
     const timeout = this.#timeoutOf(need, changes.length > 0);
     const started = performance.now();
-    const result = await tester.run(changes, { phase, only, conditions, signal, timeout, inspect });
+    const options = { phase, only, conditions, signal, timeout, inspect };
+    const result = await (phase === 'baseline' && !only ? tester.baseline() : tester.run(changes, options));
     const took = performance.now() - started;
 
     const run: Run = { ...result, phase, selected, only, conditions, label, round, took, tampering: seen.tampering };
     const list = into ?? 'runs';
     if (patch) this.#amend(patch, { [list]: [...patch[list], run], verified: patch.verified ?? seen.verified });
+    else if (phase === 'baseline') await this.#startFrom(run);
     else this.#addUnpatched(run);
     // A change in a folder that was too large to copy may be what mended the tests, as a service's return may.
     const { rules } = this.#evidence;
     if (phase === 'verify' && rules.isSealed && (await tester.tree.hasDrifted()))
       this.#evidence = { ...this.#evidence, rules: { ...rules, isSealed: false } };
-    if (phase === 'baseline') await this.#examineBaseline(run);
+  }
+
+  /** A focused baseline gives a head start. The whole one then overrules whatever was made of that. */
+  async #startFrom(run: Run): Promise<void> {
+    const failed = new Set(failing(run).map(({ id }) => id));
+    const unpatched = this.#evidence.unpatched.map((each) => ({
+      ...each,
+      selected: each.selected.filter((id) => failed.has(id)),
+    }));
+    this.#evidence = {
+      ...this.#evidence,
+      unpatched: [...unpatched, { ...run, selected: run.focused ? [...failed] : [] }],
+    };
+    this.#protection = undefined;
+    if (run.focused) this.tester.baseline().catch(() => {});
+    await this.#examineBaseline(run);
+    for (const patch of this.#evidence.patches) {
+      const examined = await this.#examine(this.#offers[patch.id]!);
+      const { smells, tests, orphans, undoes } = examined;
+      const anew = { core: undefined, review: undefined, verified: undefined, ...examined };
+      this.#amend(patch, isSamePatch(patch, examined) ? { smells, tests, orphans, undoes } : anew);
+    }
   }
 
   /** A suite that hangs must leave time for its repair. */
@@ -255,11 +258,11 @@ export class Gatherer {
       this.#evidence = { ...this.#evidence, base: { ref: task.base.ref, runs } };
     }
     const problem = await environmentProblem(run, this.tester, this.tester.signal);
-    if (problem) this.#evidence = { ...this.#evidence, environmentProblem: problem };
-    else if (testsAreRed(run)) {
+    this.#evidence = { ...this.#evidence, environmentProblem: problem };
+    if (!problem && testsAreRed(run)) {
       this.caveats = await caveatsOf(run, task, tree, sandboxes);
       const notes = [...this.caveats, run.tests || run.diagnostics?.length ? '' : NO_RESULTS];
-      for (const text of notes.filter(Boolean)) transcript.record({ type: 'note', text });
+      for (const text of run.focused ? [] : notes.filter(Boolean)) transcript.record({ type: 'note', text });
     }
   }
 

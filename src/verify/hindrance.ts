@@ -18,7 +18,7 @@ export async function needsJoinedCopies(
   const tests = failing(run);
   if (run.timedOut || !MOVES_FILES.test(await codeNear(run, tree, task.workdir)) || !sandboxes.join(true)) return false;
   const failures = async (): Promise<Set<string>> =>
-    new Set(failing(await again({ tests, among: run.tests! })).map(({ id }) => id));
+    new Set(failing(await again({ tests, among: run.focused ? undefined : run.tests })).map(({ id }) => id));
   const joined = await failures().finally(() => sandboxes.join(false));
   const mended = tests.filter(({ id }) => !joined.has(id));
   const usual = mended.length > 0 ? await failures() : undefined;

@@ -2,14 +2,13 @@ import { PatchError } from '../workspace/change.ts';
 import { changesOfPatches } from '../workspace/patch.ts';
 import type { Tree } from '../workspace/tree.ts';
 import type { Patch, Proposal } from './evidence.ts';
-import { finding } from './findings.ts';
 
 /** A patch before anything is known of it. */
 export interface Offer extends Pick<Patch, 'origin' | 'diff' | 'changes' | 'explanation' | 'review'> {
   /** The files and folders that its author unlocked. */
   unlocked?: Proposal['unlocked'];
-  /** Set only for a patch that cannot be read. */
-  findings?: Patch['findings'];
+  /** Why it does not apply, if so. */
+  problem?: string;
 }
 
 /** What is verified is what the patch's bytes do to the tree. `paths` are its files, where they are already known. */
@@ -18,6 +17,6 @@ export async function offerOfDiff(tree: Tree, diff: Buffer, origin: Patch['origi
     return { origin, diff, changes: await changesOfPatches(tree, [diff], paths) };
   } catch (error) {
     if (!(error instanceof PatchError)) throw error;
-    return { origin, diff, changes: [], findings: [finding('Applies', [`it does not apply: ${error.message}`], '')] };
+    return { origin, diff, changes: [], problem: error.message };
   }
 }

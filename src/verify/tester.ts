@@ -4,6 +4,7 @@ import { StaleLocks } from '../dependencies/stale-locks.ts';
 import { clip } from '../sandbox/capture.ts';
 import { runCommand, strictly } from '../sandbox/run-command.ts';
 import type { Sandbox, Sandboxes } from '../sandbox/sandbox.ts';
+import { BuildProducts } from '../suite/build-products.ts';
 import { underContention } from '../suite/contention.ts';
 import { CopyFiles } from '../suite/copy-files.ts';
 import { withCure } from '../suite/diagnose.ts';
@@ -49,7 +50,10 @@ export class Tester {
   readonly byProducts = new ByProducts();
   readonly checks = new Checks(this);
   readonly installer: Installer;
-  readonly #staleLocks: StaleLocks;
+  readonly products: BuildProducts;
+  #staleLocks: StaleLocks | undefined;
+  readonly #ending = new AbortController();
+  #baseline: Promise<SuiteRun> | undefined;
   #idle: { stop: AbortController; stopped: Promise<void> } | undefined;
 
   constructor(
@@ -60,29 +64,33 @@ export class Tester {
     readonly signal: AbortSignal,
   ) {
     this.installer = new Installer(task, tree, sandboxes, transcript, signal);
-    this.#staleLocks = new StaleLocks(this.installer, tree, task.workdir);
+    this.products = new BuildProducts(task, tree, sandboxes, signal);
   }
 
   async setUp(): Promise<void> {
     if (this.task.setup.length === 0) return;
+    const { task, tree, transcript } = this;
     let output = '';
     try {
-      await this.sandboxes.setUp(async (sandbox) => {
-        for (const command of this.task.setup) {
-          this.transcript.record({ type: 'phase', text: `Setting up: ${command}` });
+      const done = await this.sandboxes.setUp(async (sandbox) => {
+        const locks = new StaleLocks(this.installer, tree, task.workdir);
+        for (const command of task.setup) {
+          transcript.record({ type: 'phase', text: `Setting up: ${command}` });
           for (let failed; (failed = await this.#command(sandbox, 'setup', command));) {
-            if (await this.#staleLocks.relock(sandbox, command, failed.output)) continue;
+            if (await locks.relock(sandbox, command, failed.output)) continue;
             output = failed.output;
             throw new Error(`Setup failed: ${failed.problem}`);
           }
         }
-        await this.#staleLocks.restore(sandbox);
+        await locks.restore(sandbox);
+        return { by: task.name, locks };
       });
+      this.#staleLocks = done.locks;
+      if (done.by !== task.name) transcript.record({ type: 'phase', text: `Starting from the setup of ${done.by}` });
     } catch (error) {
       if (!output) throw error;
       if (!(await this.adaptTo(output)))
         throw new Error(await withCure(messageOf(error), output, this), { cause: error });
-      this.#staleLocks.forget();
       await this.setUp();
     }
   }
@@ -97,6 +105,18 @@ export class Tester {
   async run(changes: readonly Change[], options: RunOptions): Promise<SuiteRun> {
     await this.stopRerunning();
     return this.#run(changes, options);
+  }
+
+  /** The first run of the whole command. It is made once, and other runs may go on beside it. */
+  baseline(): Promise<SuiteRun> {
+    const signal = AbortSignal.any([this.signal, this.#ending.signal]);
+    return (this.#baseline ??= this.run([], { phase: 'baseline', signal }));
+  }
+
+  /** Ends the runs that nobody waits for. */
+  async stop(): Promise<void> {
+    this.#ending.abort();
+    await Promise.allSettled([this.#baseline, this.stopRerunning()]);
   }
 
   /** Repeats an unpatched run until `keep` has had enough, or other work is asked for. */
@@ -133,15 +153,22 @@ export class Tester {
   }
 
   /** Works in a fresh copy that has the changes. Whatever else is written there is a by-product. */
-  async inCopy<Value>(changes: readonly Change[], work: (sandbox: Sandbox) => Promise<Value>): Promise<Value> {
-    const sandbox = await (await this.installer.layerFor(changes)).open();
+  async inCopy<Value>(
+    changes: readonly Change[],
+    work: (sandbox: Sandbox) => Promise<Value>,
+    hasBuilt?: (value: Value) => boolean,
+  ): Promise<Value> {
+    const installed = await this.installer.layerFor(changes);
+    const sandbox = await (installed === this.sandboxes ? this.products.layer : installed).open();
     try {
       await writeChanges(diskOf(sandbox), changes);
+      await this.products.outdate(sandbox, changes);
       const value = await work(sandbox);
-      const patched = new Set(changes.map((change) => change.path));
-      for (const file of (await sandbox.touched()).keys()) {
+      const [patched, touched] = [new Set(changes.map((change) => change.path)), await sandbox.touched()];
+      for (const file of touched.keys()) {
         if (!patched.has(file)) this.byProducts.add(file, changes.length > 0 ? 'patched' : 'unpatched');
       }
+      if (changes.length === 0 && hasBuilt?.(value)) await this.products.keep(sandbox, touched);
       return value;
     } finally {
       await sandbox.close();
@@ -162,8 +189,8 @@ export class Tester {
       return { ...run, checks: await this.checks.run([]) };
     }
     const checks = await this.checks.run(changes, options.signal);
-    const locks = await this.#staleLocks.testsOf(changes);
-    const undisturbed = await this.inCopy(changes, async (sandbox) => {
+    const locks = (await this.#staleLocks?.testsOf(changes, this.installer)) ?? [];
+    const work = async (sandbox: Sandbox): Promise<SuiteRun | undefined> => {
       const isDisturbed = watchForIntruders(this.tree);
       const tested = this.task.test ? await this.#test(sandbox, changes, options) : NO_TESTS;
       if (isDisturbed(tested) || (await this.#wasHindered(tested, options))) return undefined;
@@ -171,7 +198,8 @@ export class Tester {
       if (this.task.test) this.#record(options, run);
       await options.inspect?.(sandbox, run);
       return run;
-    });
+    };
+    const undisturbed = await this.inCopy(changes, work, (run) => options.phase === 'baseline' && !run?.timedOut);
     return undisturbed ?? this.#run(changes, options);
   }
 

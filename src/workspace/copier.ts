@@ -16,6 +16,8 @@ export interface Copy {
   refresh?: () => void;
   /** Gives the copier whose copies start as this one now is. */
   keep: (view: string) => Copier | Promise<Copier>;
+  /** Gives the copier whose copies start as this one did, but for these absolute paths. Their files go in `folder`. */
+  keepOnly: (paths: readonly string[], folder: string) => Promise<Copier>;
 }
 
 /** Makes a copy, whose files all go in `folder`. */

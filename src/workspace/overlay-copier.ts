@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Copier, DELETED, type Mount } from './copier.ts';
 import type { Frozen } from './frozen.ts';
+import { linkFiles } from './link-files.ts';
 import { writeMaskLayer } from './mask.ts';
 import { overlayChanges } from './overlay-changes.ts';
 import type { Volume } from './volumes.ts';
@@ -64,6 +65,14 @@ function copierOf(
           entriesOf(upperOf(index)).length > 0 ? { ...stack, layers: [...stack.layers, upperOf(index)] } : stack,
         );
         return copierOf(higher, nowAbsent, refresh);
+      },
+      async keepOnly(paths, home) {
+        const higher = stacks.map(async (stack, index) => {
+          const layer = join(home, String(index));
+          const isUsed = await linkFiles(paths, stack.volume.path, upperOf(index), layer);
+          return isUsed ? { ...stack, layers: [...stack.layers, layer] } : stack;
+        });
+        return copierOf(await Promise.all(higher), absent, refresh);
       },
     };
   };

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { type Copier, type Mount, watchChanges } from './copier.ts';
+import { linkFiles } from './link-files.ts';
 import { type Mask, writeMaskFiles } from './mask.ts';
 import { lineage } from './paths.ts';
 import type { Volume } from './volumes.ts';
@@ -39,6 +40,7 @@ export function plainCopier(volumes: readonly Volume[], { signal, adjust }: Opti
         copyExcept(new Set([...mask.keys(), ...skipped]), { from, to: placeOf(index) }, signal);
       if (source) await copy(source, frozen?.superseded());
       if (frozen) await copy(frozen.copy);
+      for (const layer of volume.above ?? []) await copy(layer);
       writeMaskFiles(mask, placeOf(index));
       if (source) moves.push({ from: source, to: placeOf(index) });
     }
@@ -51,9 +53,17 @@ export function plainCopier(volumes: readonly Volume[], { signal, adjust }: Opti
       touched: await watchChanges(placeOf(bases.findIndex(({ kind }) => kind === 'tree'))),
       keep() {
         const kept = bases.map((each, index) =>
-          isCopied(each) ? { ...each, source: placeOf(index), frozen: undefined, mask: undefined } : each,
+          isCopied(each) ? { ...each, source: placeOf(index), frozen: undefined, mask: undefined, above: [] } : each,
         );
         return plainCopier(kept, { signal, adjust });
+      },
+      async keepOnly(paths, home) {
+        const kept = bases.map(async (each, index) => {
+          const layer = join(home, String(index));
+          const isUsed = await linkFiles(paths, each.path, placeOf(index), layer);
+          return isUsed ? { ...each, above: [...(each.above ?? []), layer] } : each;
+        });
+        return plainCopier(await Promise.all(kept), { signal, adjust });
       },
     };
   };

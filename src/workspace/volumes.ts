@@ -20,6 +20,8 @@ export interface Volume {
   /** Stands in for `source`, but for its live paths. */
   frozen?: Frozen;
   mask?: Mask;
+  /** Folders whose files a real copy gets as well. */
+  above?: string[];
 }
 
 /** The tree without its hidden files and git's tokens, then the git folders outside it that it needs. */

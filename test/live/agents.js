@@ -6,6 +6,7 @@ import { installPeer } from '../../bench/support/peers.js';
 import { quote } from '../../src/sandbox/quote.ts';
 import { runCommand } from '../../src/sandbox/run-command.ts';
 import { createSandboxes } from '../../src/sandbox/sandboxes.ts';
+import { Site } from '../../src/sandbox/site.ts';
 import { cli, folder, repository, write } from '../support/harness.js';
 import { treeOf } from '../support/sandbox.js';
 
@@ -39,7 +40,8 @@ export async function pi(peer, bug, { model, url, limits, out }) {
     tree,
     env: hostEnv,
   } = await treeOf(repository(bug.files), { env, fields: { ports: [Number(new URL(url).port)] } });
-  const sandboxes = createSandboxes(task, tree, hostEnv, []);
+  const site = new Site(task, tree, hostEnv, []);
+  const sandboxes = createSandboxes(task, tree, hostEnv, site);
   try {
     const sandbox = await sandboxes.open();
     const id = model.replace('openai/', '');
@@ -67,6 +69,6 @@ export async function pi(peer, bug, { model, url, limits, out }) {
     const { code } = await runCommand(clean, TEST, { timeout: 30_000 });
     return { fixed: code === 0, detail: code === 0 ? 'fixed' : 'not-fixed' };
   } finally {
-    await sandboxes.dispose();
+    await site.dispose();
   }
 }

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { findCommand } from '../../src/sandbox/install.ts';
 import { runCommand } from '../../src/sandbox/run-command.ts';
 import { createSandboxes } from '../../src/sandbox/sandboxes.ts';
+import { Site } from '../../src/sandbox/site.ts';
 import { resolveTask } from '../../src/task/load.ts';
 import { treeNow } from './tree.js';
 import * as harness from './harness.js';
@@ -25,9 +26,10 @@ export async function treeOf(dir, { env: more, hide = [], fields } = {}) {
 
 export async function sandboxesOf(t, dir, options) {
   const { task, tree, env, hidden } = await treeOf(dir, options);
-  const sandboxes = createSandboxes(task, tree, env, hidden);
-  t.after(() => sandboxes.dispose());
-  return sandboxes;
+  const site = new Site(task, tree, env, hidden);
+  const sandboxes = createSandboxes(task, tree, env, site);
+  t.after(() => site.dispose());
+  return { ...sandboxes, dispose: () => site.dispose() };
 }
 
 export const sandboxOf = async (t, dir, options) => (await sandboxesOf(t, dir, options)).open();

@@ -1,6 +1,7 @@
 // Runs a project's tests in the real sandbox, before and after a change, with no model and no patch.
 import assert from 'node:assert/strict';
 import { createSandboxes } from '../../src/sandbox/sandboxes.ts';
+import { Site } from '../../src/sandbox/site.ts';
 import { CopyFiles } from '../../src/suite/copy-files.ts';
 import { environmentProblem } from '../../src/suite/diagnose.ts';
 import { runCheck } from '../../src/suite/run-check.ts';
@@ -14,8 +15,9 @@ import { treeNow } from './tree.js';
 export async function suiteOf(t, { dir, test }, fields = {}, env = process.env) {
   const task = await resolveTask({ workdir: dir, test, ...fields }, { cwd: dir, env, flags: {} });
   const tree = await treeNow(task, { hide: [], env });
-  const sandboxes = createSandboxes(task, tree, env, []);
-  t.after(() => sandboxes.dispose());
+  const site = new Site(task, tree, env, []);
+  const sandboxes = createSandboxes(task, tree, env, site);
+  t.after(() => site.dispose());
   const filesOf = (sandbox) => CopyFiles.of(tree, task.workdir, sandbox.root);
 
   async function run(files = {}, options = {}) {

@@ -1,4 +1,4 @@
-import { FILE_KINDS } from '../../src/run/snapshots.ts';
+import { FILE_KINDS } from '../../src/run/file-kinds.ts';
 import { openTree } from '../../src/workspace/open-tree.ts';
 import { takeSnapshot } from '../../src/workspace/snapshot.ts';
 import { folder } from './harness.js';

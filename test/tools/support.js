@@ -1,5 +1,6 @@
 // The tools of a task on a real sandbox, with no model and no gate.
 import { createSandboxes } from '../../src/sandbox/sandboxes.ts';
+import { Site } from '../../src/sandbox/site.ts';
 import { resolveTask } from '../../src/task/load.ts';
 import { openToolbox } from '../../src/tools/toolbox.ts';
 import { Redactor } from '../../src/transcript/redactor.ts';
@@ -15,8 +16,9 @@ export async function sandboxOn(t, dir, fields = {}) {
   const env = { PATH: process.env.PATH, HOME: folder() };
   const task = await resolveTask({ workdir: dir, test: 'true', ...fields }, { cwd: dir, env, flags: {} });
   const tree = await treeNow(task, { hide: [], env });
-  const sandboxes = createSandboxes(task, tree, env, []);
-  t.after(() => sandboxes.dispose());
+  const site = new Site(task, tree, env, []);
+  const sandboxes = createSandboxes(task, tree, env, site);
+  t.after(() => site.dispose());
   return { task, tree, env, sandbox: await sandboxes.open(), signal: new AbortController().signal };
 }
 

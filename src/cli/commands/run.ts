@@ -10,6 +10,7 @@ import type { Summary } from '../../transcript/format.ts';
 import { exitCodeOf, worstVerdict } from '../../transcript/verdict.ts';
 import { realPath } from '../../workspace/paths.ts';
 import { createPerson } from '../ask.ts';
+import { readFailed } from '../failed.ts';
 import { DEFAULT_OUT, parseConcurrency, parseMaxCost, parseShard, VERSION } from '../flags.ts';
 import { cancelOnSignals } from '../signals.ts';
 
@@ -30,6 +31,7 @@ export interface RunFlags {
   concurrency?: string;
   shard?: string;
   history?: string;
+  failed?: string[];
   maxCost?: string;
   ask?: boolean;
 }
@@ -84,6 +86,7 @@ export async function runTasks(
     shard: given(flags.shard, parseShard),
     maxCost: given(flags.maxCost, parseMaxCost),
     history: given(flags.history, (folder) => path.resolve(folder)),
+    failed: flags.failed && (await readFailed(flags.failed)),
     apply: flags.apply,
   };
   const person = flags.ask ? createPerson() : undefined;

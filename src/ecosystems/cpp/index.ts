@@ -3,6 +3,7 @@ import { file } from '../paths.ts';
 import shim from './ctest.sh' with { type: 'text' };
 import { ctest } from './ctest.ts';
 import { detect } from './detect.ts';
+import { build } from './build.ts';
 import { imports } from './imports.ts';
 
 export const cpp: Ecosystem = {
@@ -18,6 +19,7 @@ export const cpp: Ecosystem = {
   byProducts: { other: [/\.o$/] },
   runners: [ctest],
   probe: { shims: { ctest: shim } },
+  builds: [build],
   checkers: [
     {
       name: 'cc',

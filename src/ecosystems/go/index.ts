@@ -1,5 +1,6 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { file } from '../paths.ts';
+import { build } from './build.ts';
 import { checkers, checkTools } from './checkers.ts';
 import { detect } from './detect.ts';
 import { goReader } from './go-test.ts';
@@ -45,6 +46,7 @@ export const go: Ecosystem = {
   ],
   probe: { shims: { go: shim } },
   tracer,
+  builds: [build],
   checkers,
   checkTools,
   packageManagers: [goModules],

@@ -1,5 +1,6 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { file, folder } from '../paths.ts';
+import { builds } from './builds.ts';
 import { detect } from './detect.ts';
 import { gradle, MAKE_GRADLE_HOME } from './gradle.ts';
 import { imports } from './imports.ts';
@@ -57,6 +58,7 @@ export const jvm: Ecosystem = {
       ...(classes.length > 0 && { MAVEN_OPTS: `-Dtest=${classes.join(',')} -Dsurefire.failIfNoSpecifiedTests=false` }),
     }),
   },
+  builds,
   checkers: [
     // As Maven prints it, and as it does itself.
     {

@@ -2,6 +2,7 @@ import { isObject, parseObject } from '../../model/json.ts';
 import { bracedItems } from '../braced-items.ts';
 import type { Ecosystem } from '../ecosystem.ts';
 import { file, folder } from '../paths.ts';
+import { build } from './build.ts';
 import { checkers, checkTools } from './checkers.ts';
 import { detect } from './detect.ts';
 import { imports } from './imports.ts';
@@ -102,6 +103,7 @@ export const node: Ecosystem = {
   runners,
   probe,
   tracer: { files: () => ({ 'trace.cjs': trace }) },
+  builds: [build],
   checkers,
   checkTools,
   packageManagers: [pnpm, yarn, yarnClassic, npm],

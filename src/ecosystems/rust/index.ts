@@ -3,6 +3,7 @@ import type { Ecosystem, Runner } from '../ecosystem.ts';
 import { file, folder } from '../paths.ts';
 import shim from './cargo.sh' with { type: 'text' };
 import { cargoReader } from './cargo.ts';
+import { build } from './build.ts';
 import { checkers, checkTools } from './checkers.ts';
 import { crates } from './crates.ts';
 import { detect } from './detect.ts';
@@ -63,6 +64,7 @@ export const rust: Ecosystem = {
     // Stable Rust cannot shuffle. Its tests run side by side, so the other order on offer is one after another.
     seeded: (seed): Record<string, string> => (seed % 4 === 0 ? { RUST_TEST_THREADS: '1' } : {}),
   },
+  builds: [build],
   checkers,
   checkTools,
   packageManagers: [crates],

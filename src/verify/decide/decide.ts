@@ -1,5 +1,5 @@
 // The only source of verdicts. It is pure: all that it knows is in the evidence.
-import { faultsOf, isDiagnostic, isRed } from '../../suite/suite-run.ts';
+import { failing, faultsOf, isDiagnostic, isRed } from '../../suite/suite-run.ts';
 import { hasSoundPatch } from '../../transcript/verdict.ts';
 import {
   type Conclusion,
@@ -9,6 +9,7 @@ import {
   type Patch,
   type PatchNeed,
   type Rules,
+  type RunNeed,
 } from '../evidence.ts';
 import { finding, problemsIn } from '../findings.ts';
 import { ADDED_TESTS, clear, REVIEW, reviewBeside } from './clearance.ts';
@@ -26,12 +27,13 @@ const MAX_FALLBACKS = 3;
 /** The model may answer one denial, but may not go on until the review gives in. */
 const MAX_DENIALS = 2;
 
+const BASELINE: RunNeed = { need: 'run', phase: 'baseline', selected: [] };
+
 /** Gives the verdict, or names what it still needs. After an interruption it always gives a verdict. */
 export function decide(evidence: Evidence): Conclusion | Need {
   const { unpatched, environmentProblem, interruption } = evidence;
-  const baseline = unpatched.find(({ phase }) => phase === 'baseline');
-  if (!baseline)
-    return interruption ? verdictOfInterruption(interruption) : { need: 'run', phase: 'baseline', selected: [] };
+  const baseline = unpatched.find(({ phase, focused }) => phase === 'baseline' && !focused);
+  if (!baseline) return interruption ? verdictOfInterruption(interruption) : (headStart(evidence) ?? BASELINE);
   if (environmentProblem) return { verdict: 'error', reason: environmentProblem, before: baseline };
 
   const found = withoutInherited(triage(evidence, baseline), evidence);
@@ -41,6 +43,21 @@ export function decide(evidence: Evidence): Conclusion | Need {
   const { before, reruns, hunt } = found;
   const flakes = accountsOf(found, step.patch && new Trial(found, step.patch), evidence.rules);
   return { ...step, ...originsOf(step, found, evidence), history, before, reruns, hunt, flakes };
+}
+
+/** What can be done on a run of the tests that are said to fail, up to a patch's first whole run. It is never a verdict. */
+function headStart(evidence: Evidence): Need | undefined {
+  const { lead, rules, unpatched, patches, ending, environmentProblem } = evidence;
+  // Two runs at once could meet outside an open sandbox, and a hunt needs the whole suite.
+  if (!lead || !rules.isSealed || rules.repeat || rules.isPatchGiven || rules.hasOnlyChecks) return undefined;
+  const first = unpatched.find(({ phase }) => phase === 'baseline');
+  if (!first) return { ...BASELINE, only: lead };
+  const hasRunWhole = patches.some(({ runs }) => runs.some(({ focused }) => !focused));
+  if (failing(first).length === 0 || environmentProblem || ending || hasRunWhole) return undefined;
+  const found = withoutInherited(triage(evidence, first), evidence);
+  const step = proceed(evidence, found);
+  const isEarly = isNeed(step) && (step.need === 'patch' || (step.need === 'run' && (step.only ?? step.patch)));
+  return isEarly ? withReview(step, evidence, found) : undefined;
 }
 
 /** Where the failures came from, as far as that is known. */

@@ -1,5 +1,6 @@
 // The verdict of a task for which no patch speaks.
 import type { Conclusion, Ending, Interruption } from '../evidence.ts';
+import { finding } from '../findings.ts';
 
 export function verdictOfEnding(ending: Exclude<Ending, { kind: 'given' }>): Conclusion {
   switch (ending.kind) {
@@ -28,5 +29,11 @@ export function verdictOfEnding(ending: Exclude<Ending, { kind: 'given' }>): Con
 }
 
 export function verdictOfInterruption({ kind, reason }: Interruption): Conclusion {
+  if (kind === 'unusable')
+    return {
+      verdict: 'rejected',
+      reason: `The patch does not apply: ${reason}`,
+      findings: [finding('Applies', [reason], '')],
+    };
   return { verdict: kind === 'cancelled' || kind === 'skipped' ? kind : 'error', reason, cutShort: true };
 }

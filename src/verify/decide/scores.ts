@@ -133,7 +133,7 @@ export class Scores {
     const tests = wanted.filter((test) => !isDiagnostic(test) || test.path[0] === TEST_COMMAND);
     const scores = sides.flatMap((runs) => tests.map((test) => this.of(test, runs)));
     const isNarrow = tests.length > 0 && scores.every(({ isFocusable, wantsWhole }) => isFocusable && !wantsWhole);
-    const among = [...(this.reference.tests ?? []), ...tests.filter(isNew)];
+    const among = this.reference.focused ? undefined : [...(this.reference.tests ?? []), ...tests.filter(isNew)];
     return { selected: tests.map(({ id }) => id), only: isNarrow ? { tests, among } : undefined };
   }
 

@@ -1,0 +1,16 @@
+import { type Build, isEdit, markedBy } from '../build.ts';
+
+const HASH = '?'.repeat(16);
+
+export const build: Build = {
+  folders: markedBy(/\.cargo-lock$/),
+  products: /^(deps|build|incremental|\.fingerprint)\//,
+  // A build script or a macro may read files that it does not declare. So the project's own scripts always run again,
+  // and its own crates are rebuilt for any change but an edit of Rust code. Its dependencies never are.
+  async outdate(changes, sources) {
+    const manifests = await Promise.all(sources.endingWith('Cargo.toml').map((path) => sources.text(path)));
+    const names = manifests.flatMap((text) => text.match(/(?<=^\s*name\s*=\s*["'])[\w-]+/gm) ?? []);
+    const stale = changes.every((change) => isEdit(change) && change.path.endsWith('.rs')) ? 'run-build-script-*' : '*';
+    return `rm -f ${[...new Set(names)].map((name) => `.fingerprint/${name}-${HASH}/${stale}`).join(' ')}`;
+  },
+};
