@@ -67,11 +67,12 @@ function describeAll(failures: TestCase[], maxChars: number): string {
   return text.trimEnd();
 }
 
+/** Also drops a first line that the next repeats after the exception's name. */
 function without(text: string, noise?: RegExp): string {
   const isNoise = (start: string): boolean => FOREIGN_FRAME.test(start) || Boolean(noise?.test(start));
   return text
     .split('\n')
-    .filter((line) => !isNoise(line.slice(0, 400)))
+    .filter((line, at, all) => !isNoise(line.slice(0, 400)) && !(at === 0 && all[1]?.endsWith(`: ${line}`)))
     .join('\n')
     .trim();
 }

@@ -212,3 +212,9 @@ test("pytest's copy of the test is left out of its failure", async () => {
   const brief = await briefOf(folder({}), { tests: [failed('test_a', { message })] });
   assert.match(brief, /FAIL test_a\n> +assert f\(\) == 2\nE +assert 1 == 2/);
 });
+
+test('a frame in an unsandboxed copy leads to its file, and a message is given once', async () => {
+  const message = 'no good\njava.lang.Error: no good\n at (file:///tmp/x1/sandbox-0/copy-0/p/src/other.js:1:1)';
+  const brief = await briefOf(folder(FILES), { tests: [{ ...tests[0], message }] });
+  assert.match(brief, /## src\/other\.js[^]*:3\)\njava\.lang\.Error: no good\n at \(src\/other\.js:1:1\)/);
+});

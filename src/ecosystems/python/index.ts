@@ -69,8 +69,11 @@ export const python: Ecosystem = {
   noise: { frame: [/^\s*File "(<frozen .*>|.*\/(unittest|_pytest|pluggy|importlib)\/\w+\.py)", line/] },
   neverSource: ['__pycache__', '.venv', '.tox', '.mypy_cache', '.pytest_cache'],
   testStarts: [/(async )?def test/],
-  // pytest repeats each function down to the line that failed.
-  unsteady: [[/^ {0,4}(?:@\w|(?:async )?def \w).*\n(?:(?![E>] ).*\n){0,300}(?=> {3})/gm, '']],
+  // pytest repeats each function down to the line that failed, and lists arguments of which it can say nothing.
+  unsteady: [
+    [/^\w+ = <[\w.]+ object at 0x[\da-f]+>\n+/gm, ''],
+    [/^ {0,4}(?:@\w|(?:async )?def \w).*\n(?:(?![E>] ).*\n){0,300}(?=> {3})/gm, ''],
+  ],
   smells: {
     exit: [/\b(SystemExit|atexit|excepthook)\b/],
     runner: [/\b(_?pytest|unittest|doctest|SkipTest|builtins)\b|\bsys\.(modules|settrace|meta_path)/],
