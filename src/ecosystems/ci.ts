@@ -15,6 +15,8 @@ export interface CiCall {
 export interface CiJob {
   calls: CiCall[];
   actions: string[];
+  /** The name of the artifact in which it uploads JUnit files, as a glob. */
+  report?: string;
   /** Each value that its steps give an action's input, over the whole matrix. */
   inputs(name: string): string[];
 }
@@ -38,6 +40,10 @@ const job = z.object({
 });
 const workflow = z.object({ ...scope, jobs: z.record(z.string(), job) });
 
+const uploadsJunit = ({ uses, with: { path = '' } }: z.output<typeof step>): boolean =>
+  uses.includes('/upload-artifact@') &&
+  /junit|surefire|test.?(result|report)|(result|report)s?[^/\s]*\.xml/i.test(path);
+
 /** The jobs that run on Linux. A workflow that cannot be read has none. */
 export function jobsIn(text: string): CiJob[] {
   // All values stay text, or Python 3.10 would be 3.1.
@@ -54,6 +60,7 @@ export function jobsIn(text: string): CiJob[] {
     const found: CiJob = {
       calls: [],
       actions: steps.map(({ uses }) => uses),
+      report: steps.find(uploadsJunit)?.with.name?.replace(/\$\{\{.*?\}\}/g, '*'),
       inputs: (name) => steps.flatMap((each) => valuesOf(each.with[name] ?? '')),
     };
     for (const each of steps.filter((one) => !/== *'(windows|macos)/i.test(one.if))) {

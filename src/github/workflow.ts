@@ -10,7 +10,11 @@ export interface Workflow {
   /** Steps that install toolchains. Of those that use one action, the first is kept. */
   steps: Step[];
   submodules?: boolean;
+  /** The glob of the artifact in which the project's CI uploads JUnit files. */
+  report?: string;
 }
+
+const REPORTS = '${{ runner.temp }}/ci-reports';
 
 /** It shares the nightly workflow's history, and runs its tasks too, or their history would be gone after it. */
 export function weeklyWorkflow(workflow: Workflow, flakyTaskFile: string): string {
@@ -80,13 +84,13 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     permissions:
-      contents: read
-    steps:
+      contents: read${workflow.report ? '\n      actions: read' : ''}
+    steps:${workflow.report ? fetchReport(workflow.report) : ''}
       - uses: actions/checkout@v7
         with:
           ref: \${{ github.event.pull_request.head.sha }} # not the merge commit, which is on no branch
           persist-credentials: false
-${repairSteps(workflow, { cache: 'agent-run-pull-request-', maxCost: '2 # US dollars a run' })}
+${repairSteps(workflow, { cache: 'agent-run-pull-request-', maxCost: '2 # US dollars a run', failed: workflow.report && `${REPORTS}/**/*.xml` })}
 
   # Holds the write token, and runs neither the model nor the project's code.
   publish:
@@ -103,10 +107,24 @@ ${publishSteps(workflow)}
 `;
 }
 
+function fetchReport(artifact: string): string {
+  return `
+      # The report of the branch's last red run says where to start. With none, or a stale one, it only takes longer.
+      - env:
+          GH_TOKEN: \${{ github.token }}
+          GH_REPO: \${{ github.repository }}
+          ARTIFACT: ${yamlOf(artifact.replace(/[^\w .*-]/g, '*')).trim()}
+          REPORTS: ${REPORTS}
+        run: |
+          for run in $(gh run list --branch "$GITHUB_HEAD_REF" --status failure --limit 5 --json databaseId --jq '.[].databaseId'); do
+            gh run download "$run" --pattern "$ARTIFACT" --dir "$REPORTS" && break
+          done || true`;
+}
+
 /** What follows the checkout's inputs. GitHub keeps a pull request's caches from every other branch, so `cache` need not hold its number. */
 function repairSteps(
   { action, taskFile, keys, steps, submodules }: Workflow,
-  { cache, maxCost }: Record<'cache' | 'maxCost', string>,
+  { cache, maxCost, failed }: { cache: string; maxCost: string; failed?: string },
 ): string {
   const key = `${cache}\${{ github.run_id }}-\${{ github.run_attempt }}`;
   const secrets = keys.map((name) => `\n          ${inputOfKey(name)}: \${{ secrets.${name} }}`);
@@ -121,7 +139,7 @@ function repairSteps(
         id: repair
         with:
           tasks: ${taskFile}
-          history: agent-run-results
+          history: agent-run-results${failed ? `\n          failed: ${failed}` : ''}
           max-cost: ${maxCost}${secrets.join('')}
       - uses: actions/cache/save@v6
         if: always() && steps.repair.outputs.out

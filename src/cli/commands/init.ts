@@ -73,7 +73,8 @@ export async function init(flags: {
   const loaded = await loadTasks([tasks], { cwd: project.root, env: process.env, flags: {} });
   const keys = keysOf(loaded);
   const steps = suites.flatMap((suite) => suite.steps);
-  const workflow = { action, taskFile: tasks, keys, steps, submodules: needsSubmodules(project) };
+  const report = project.ci.find((job) => job.report && runsTests(job))?.report;
+  const workflow = { action, taskFile: tasks, keys, steps, submodules: needsSubmodules(project), report };
   const written = [
     create(workflowFiles('agent-run'), nightlyWorkflow(workflow, schedule)),
     create(workflowFiles('agent-run-pull-request'), pullRequestWorkflow(workflow)),

@@ -1,7 +1,7 @@
 import { type Build, markedBy } from '../build.ts';
 
 const maven: Build = {
-  folders: markedBy(/maven-status\//),
+  folders: markedBy(/(maven-status|(surefire|failsafe)-reports)\//),
   products: /^((test-)?classes\/.*\.class$|maven-status\/)/,
   // Maven compiles a changed module whole, but can miss the modules that depend on it, with the constants copied into them.
   outdate: (changes) =>

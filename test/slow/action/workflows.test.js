@@ -16,6 +16,18 @@ const ON_PULLS = '.github/workflows/agent-run-pull-request.yml';
 const [ONE_STEP] = documentedYaml('github-action.md');
 const [NIGHTLY, MATRIX, GITLAB] = documentedYaml('nightly.md');
 const verdicts = (out) => JSON.parse(read(out, 'summary.json')).tasks.map(({ name, verdict }) => `${name} ${verdict}`);
+const CI = {
+  '.github/workflows/ci.yml': `on: pull_request
+permissions: {}
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    steps:
+      - run: npm test
+      - uses: actions/upload-artifact@v7
+        with: { name: 'results-\${{ github.job }}', path: junit.xml }
+`,
+};
 const THREE_TASKS = 'test: "true"\ntasks: [{ name: a, test: node --test }, { name: b }, { name: c }]\n';
 
 test("actionlint passes the project's workflows, the docs' and init's", async () => {
@@ -29,8 +41,9 @@ test("actionlint passes the project's workflows, the docs' and init's", async ()
     'test_a.py': '',
     '.python-version': '3.13',
   };
-  const dir = project({ ...polyglot, 'action.yml': read(REPOSITORY, 'action.yml'), [METADATA.runs.main]: '' });
+  const dir = project({ ...polyglot, ...CI, 'action.yml': read(REPOSITORY, 'action.yml'), [METADATA.runs.main]: '' });
   await cli(['init', '--flaky'], { cwd: dir });
+  assert.match(read(dir, ON_PULLS), /ARTIFACT: results-\*\n[^]*failed: .*ci-reports/);
   // As a local action, its inputs and outputs are checked too.
   const written = [WORKFLOW, ON_PULLS, '.github/workflows/agent-run-flaky.yml'].map((file) => read(dir, file));
   const local = [...written, ONE_STEP, NIGHTLY, MATRIX].map((text) => text.replaceAll(PLACEHOLDER, './'));
@@ -39,7 +52,7 @@ test("actionlint passes the project's workflows, the docs' and init's", async ()
 });
 
 test("zizmor passes init's workflows and the docs'", async () => {
-  const dir = project();
+  const dir = project(CI);
   await cli(['init', '--flaky', '--action', 'acme/agent-run@v1'], { cwd: dir });
   const documented = [ONE_STEP, MATRIX].map((text) => text.replaceAll(PLACEHOLDER, 'acme/agent-run@v1'));
   write(dir, Object.fromEntries(documented.map((text, index) => [`.github/workflows/${index}.yml`, text])));
