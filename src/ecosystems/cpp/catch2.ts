@@ -30,12 +30,18 @@ export async function readCatch2({ name, command, output }: Program, ask: Ask): 
 
   const tests = names.map((each): Inside['tests'][number] => {
     const message = said.get(each) ?? '';
-    const [, file, line] = (counted('failed') > 0 && /^(\S+):(\d+): FAILED:$/m.exec(message)) || [];
-    const status = file ? 'failed' : /^\S+:\d+: SKIPPED:$/m.test(message) ? 'skipped' : 'passed';
+    const [, file, line] = /^(\S+):(\d+): FAILED:$/m.exec(message) ?? [];
+    // Only the totals tell a failure that was expected.
+    const isSkipped = file ? counted('failed') === 0 : /^\S+:\d+: SKIPPED:$/m.test(message);
+    const status = isSkipped ? 'skipped' : file ? 'failed' : 'passed';
     return { name: each, status, message, file, line: Number(line) };
   });
-  const agrees = (word: string): boolean => tests.filter(({ status }) => status === word).length === counted(word);
-  return { tests: names.length === total && agrees('failed') && agrees('skipped') ? tests : [], finished: true };
+  const found = (word: string): number => tests.filter(({ status }) => status === word).length;
+  const agrees =
+    names.length === total &&
+    found('failed') === counted('failed') &&
+    found('skipped') === counted('skipped') + counted('failed as expected');
+  return { tests: agrees ? tests : [], finished: true };
 }
 
 /** Version 3 refuses the way in which version 2 is asked. */

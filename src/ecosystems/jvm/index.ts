@@ -2,7 +2,7 @@ import type { Ecosystem } from '../ecosystem.ts';
 import { file, folder } from '../paths.ts';
 import { builds } from './builds.ts';
 import { detect } from './detect.ts';
-import { gradle, MAKE_GRADLE_HOME } from './gradle.ts';
+import gradleHome from './gradle-home.sh' with { type: 'text' };
 import { imports } from './imports.ts';
 import initScript from './init.gradle' with { type: 'text' };
 import { maven } from './maven.ts';
@@ -48,11 +48,12 @@ export const jvm: Ecosystem = {
     helper: [/\borg\.(junit|assertj|hamcrest)\b/],
   },
   suppressions: [/@(file:)?Suppress\w*|\bNOPMD\b|CHECKSTYLE[:.]\s*OFF|spotless:off|@formatter:off|ktlint-disable/],
-  runners: [maven, gradle],
+  // A name with no source file behind it may be no class at all, as with Cucumber's features.
+  runners: [maven, { name: 'gradle', selector: ({ file, path }) => file && path[2] }],
   probe: {
     files: { 'init.gradle': initScript },
     shims: { mvn: shim },
-    prepare: MAKE_GRADLE_HOME,
+    prepare: gradleHome,
     env: (folder, classes) => ({
       GRADLE_USER_HOME: `${folder}/gradle`,
       ...(classes.length > 0 && { MAVEN_OPTS: `-Dtest=${classes.join(',')} -Dsurefire.failIfNoSpecifiedTests=false` }),

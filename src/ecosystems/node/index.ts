@@ -29,7 +29,7 @@ export const node: Ecosystem = {
     'runner configuration': [
       file(/\.(npm|yarn|nvm|tap|c8|nyc|babel|swc|mocha)rc(\.\w+)?|mocha\.opts|setupTests\.\w+/),
       file(/(jest|vitest|vite|ava|babel|karma|playwright|node)\.(config|conf|setup|workspace)[^/]*/),
-      file(/([jt]sconfig[^/]*|turbo|nx)\.json|bunfig\.toml/),
+      file(/([jt]sconfig[^/]*|turbo|nx|project)\.json|bunfig\.toml|jest\.preset\.\w+/),
       file(/(jest|vitest)[.-]setup[^/]*/),
     ],
     'check configuration': [
@@ -40,8 +40,8 @@ export const node: Ecosystem = {
     ],
   },
   byProducts: {
-    cache: [folder(/\.(nyc_output|tap|vite(st|-temp)?)/)],
-    other: [folder(/node_modules/), /\.tsbuildinfo$/],
+    cache: [folder(/\.(nyc_output|tap|turbo|nx\/(cache|workspace-data)|vite(st|-temp)?)/)],
+    other: [folder(/node_modules|playwright-report|test-results/), /\.tsbuildinfo$/],
   },
   signs: {
     toolchain: [/: bad option: --/],

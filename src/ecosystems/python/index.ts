@@ -24,7 +24,7 @@ export const python: Ecosystem = {
     manifest: [MANIFEST, pip.manifest],
     'dependency list': [DEPENDENCY_LIST],
     'runner configuration': [
-      file(/\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|\.coveragerc|\.python-version/),
+      file(/\.?pytest\.(ini|toml)|tox\.(ini|toml)|noxfile\.py|\.coveragerc|\.python-version/),
       // Python loads these by itself, or in place of its test runners.
       file(/(site|user)customize\.py|_?(pytest|unittest|doctest|pluggy)(\.py|\/__\w+__\.py)/),
       /\.(pth|pyc)$|\.(dist|egg)-info\//,
@@ -37,7 +37,7 @@ export const python: Ecosystem = {
   },
   byProducts: {
     cache: [folder(/__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis/)],
-    other: [folder(/\.?venv|[^/]*\.egg-info/), /\.pyc$/, file(/\.coverage/)],
+    other: [folder(/\.?venv|\.[tn]ox|[^/]*\.egg-info/), /\.pyc$/, file(/\.coverage/)],
   },
   signs: {
     toolchain: [/^pyenv: version .* not installed/],

@@ -29,10 +29,11 @@ TEST(Calc, Other) {}`,
     tests: `#include <catch2/catch_test_macros.hpp>\n${DECLARED}
 TEST_CASE("${LONG}") { if (!ready()) SKIP(); SECTION("small") { CHECK(add(140, 28) == 168); } }
 TEST_CASE("adds") { CHECK(true); }`,
+    expectFailure: (tests) => tests.replace('too")', 'too", "[!mayfail]")'),
   },
 };
 
-for (const [framework, { library, find, discover, name, tests }] of Object.entries(FRAMEWORKS)) {
+for (const [framework, { library, find, discover, name, tests, expectFailure }] of Object.entries(FRAMEWORKS)) {
   test(`${framework} under CTest: as one program and test by test, where a skip or an exit is no fix`, async (t) => {
     const dir = repository({
       '.gitignore': 'build\n',
@@ -63,6 +64,7 @@ add_test(whole t)\nadd_test(plain true)\n${discover}\n`,
     assertFixed(before, focused);
 
     assert.equal(fatesOf(before, await run(calc('return a - b', false))).skipped.length, 2);
+    if (expectFailure) assertCounts(await run({ 'calc_test.cc': expectFailure(tests) }), 3, 0, 2);
     const exited = await run(calc('std::exit(0)'));
     for (const failure of failing(before)) assertNotFixed({ ...before, tests: [failure] }, exited);
     assertFixed(await run(calc('std::abort()')), after);
