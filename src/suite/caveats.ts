@@ -16,6 +16,9 @@ const PORT = /(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|::1\]?)['"]?[:,] ?|\bport[
 /** No copy can join the two in a container, or for a tree under /usr. */
 const APART =
   'A failed rename may come from the sandbox, where the tree and /tmp can be on two mounts. Set TMPDIR under `env` to a folder of the tree.';
+const DENIED = /\b(EACCES|EPERM)\b|\[Errno 13?\]|\(os error 13?\)|: (permission denied|operation not permitted)$/m;
+const POWERLESS =
+  'A denied permission may come from the sandbox, in which root has none of its powers. `known` sets the test aside.';
 const MAX_NAMED = 5;
 const MAX_KEYS_BYTES = 256_000;
 
@@ -25,6 +28,7 @@ export async function caveatsOf(run: SuiteRun, task: Task, tree: Tree, { withhel
   const code = isAnyWithheld ? await codeNear(run, tree, task.workdir) : '';
   return [
     ...(sharesNetwork(task) ? [] : unreachable(said, task)),
+    ...(process.getuid?.() === 0 && task.sandbox !== 'none' && DENIED.test(said) ? [POWERLESS] : []),
     ...(CROSS_DEVICE.test(said) ? [APART] : []),
     ...describeWithheld(withheld, tree, [said, task.test, code].join('\n')),
   ];

@@ -54,6 +54,7 @@ export class Tester {
   #staleLocks: StaleLocks | undefined;
   readonly #ending = new AbortController();
   #baseline: Promise<SuiteRun> | undefined;
+  #adaptations = 0;
   #idle: { stop: AbortController; stopped: Promise<void> } | undefined;
 
   constructor(
@@ -98,8 +99,10 @@ export class Tester {
   /** Whether a command failed through the way in which copies are made. Later ones are made otherwise, so it is worth another try. */
   async adaptTo(output: string): Promise<boolean> {
     const isAdapted = await this.sandboxes.adaptTo(output);
-    if (isAdapted) this.transcript.record({ type: 'phase', text: 'Trying again on a slower, full copy' });
-    return isAdapted;
+    if (!isAdapted) return false;
+    this.transcript.record({ type: 'phase', text: 'Trying again on a slower, full copy' });
+    this.#adaptations++;
+    return true;
   }
 
   async run(changes: readonly Change[], options: RunOptions): Promise<SuiteRun> {
@@ -142,7 +145,8 @@ export class Tester {
     const services = await startServices(sandbox, this.task, this.signal);
     try {
       for (const command of this.task.verify) {
-        const { problem } = (await this.#command(sandbox, 'verify', command)) ?? {};
+        const { problem, output } = (await this.#command(sandbox, 'verify', command)) ?? {};
+        if (output) await this.adaptTo(output);
         findings.push(finding('Verify command', problem ? [problem] : [], `\`${command}\` passes`));
         if (problem) break;
       }
@@ -196,8 +200,10 @@ export class Tester {
       if (isDisturbed(tested) || (await this.#wasHindered(tested, options))) return undefined;
       const run = { ...withTests(tested, locks), checks };
       if (this.task.test) this.#record(options, run);
+      // The `verify` commands run here, and may be hindered too.
+      const adaptations = this.#adaptations;
       await options.inspect?.(sandbox, run);
-      return run;
+      return adaptations === this.#adaptations ? run : undefined;
     };
     const undisturbed = await this.inCopy(changes, work, (run) => options.phase === 'baseline' && !run?.timedOut);
     return undisturbed ?? this.#run(changes, options);

@@ -23,9 +23,10 @@ for (const [name, body, env] of [
   test(`a test that ${name} passes`, async () => expect(await run({ dir: moving(body), env }), 'passed'));
 }
 
-test('setup and checks may rename too, and a bug beside them is mended', async () => {
+test('setup, checks and verify may rename too, and a bug beside them is mended', async () => {
   const rename = `node -e "${FOLDER}"`;
   expect(await run({ task: { test: 'true', checks: [rename] } }), 'passed');
+  expect(await run({ task: { verify: [rename] }, turns: [FIX] }), 'fixed');
   const task = { setup: [rename, 'touch made ~/made'], test: 'test -e made -a -e ~/made && node --test' };
   expect(await run({ dir: project({ 'test/move.test.js': testOf(FILE) }), task, turns: [FIX] }), 'fixed');
 });
@@ -48,3 +49,10 @@ for (const owner of ['0:50', '1234:1234']) {
     assert.deepEqual(fs.readdirSync(`${tools}/lib/deep`), ['old']);
   });
 }
+
+test("tests write to dependencies of another group, and not to the host's", async () => {
+  const dir = write(moving(`fs.writeFileSync('node_modules/p/cache', '')`), { 'node_modules/p/index.js': '' });
+  execFileSync('chown', ['-R', ':50', `${dir}/node_modules`]);
+  expect(await run({ dir }), 'passed');
+  assert.deepEqual(fs.readdirSync(`${dir}/node_modules/p`), ['index.js']);
+});
