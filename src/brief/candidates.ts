@@ -33,18 +33,14 @@ export async function findCandidates(
     if (namesake) raise(starts, namesake, weight * 0.9);
   }
 
-  const found = await followImports(starts, isNamed, sources);
+  const found = await followImports(starts, sources);
   if (![...found.keys()].some((path) => isCode(path) && !isTest(path))) {
     for (const path of await guess(clues, isNamed, sources)) raise(found, path, isNamed(path) ? 0.6 : 0.3);
   }
   return found;
 }
 
-async function followImports(
-  starts: Map<string, number>,
-  isNamed: (path: string) => boolean,
-  sources: Sources,
-): Promise<Map<string, number>> {
+async function followImports(starts: Map<string, number>, sources: Sources): Promise<Map<string, number>> {
   const found = new Map<string, number>();
   const { isCode, isTest } = sources;
   const waiting = new Map(starts);
@@ -68,9 +64,8 @@ async function followImports(
         .map((place) => place.path)
         .filter(isCode),
     ];
-    const share = Math.min(1, 3 / next.length) ** 0.2;
     for (const other of next.filter((each) => !found.has(each))) {
-      raise(waiting, other, nearness * (isNamed(other) ? 0.85 : 0.75 * share));
+      raise(waiting, other, nearness * 0.75);
       hops.set(other, Math.min(hop, hops.get(other) ?? hop));
     }
   }

@@ -13,7 +13,7 @@ const MAX_LISTED = 15;
 const MAX_DESCRIBED = 3;
 const MAX_LOOKED_UP = 30;
 const MAX_USERS = 20;
-const NEAR = 0.4;
+const NEAR = 0.3;
 
 /** The packages that moved since the first base at which any did. What came before a green commit is no suspect. */
 export async function movedPackages(sources: Sources, bases: readonly Base[]): Promise<Move[]> {

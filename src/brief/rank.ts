@@ -65,19 +65,15 @@ export async function rank(
   const [reached, alike] = [reach(blocks, seeds), likeness(blocks, wording)];
   const branches = totalsOf(blocks, ({ text }) => text.match(BRANCH)?.length ?? 0);
   const scoreOf = (block: Block): number => {
-    // A fault is seldom in a function that decides nothing.
+    const signs = nearness.get(block.path)! ** 0.5 * (IMPORTED + (reached.get(block) ?? 0) + (alike.get(block) ?? 0));
+    if (isTestCode(block)) return signs;
+    // A fault is seldom in a function that decides nothing, and few guesses are as good as a frame or a small change.
     const outer = [block, ...ancestorsOf(block)].findLast(({ kind }) => kind === 'function') ?? block;
-    const logic = seeds.has(block) || isTestCode(block) ? 1 : Math.min(1, (1 + branches.get(outer)!) / 9) ** 0.3;
-    return nearness.get(block.path)! ** 0.5 * logic * (IMPORTED + (reached.get(block) ?? 0) + (alike.get(block) ?? 0));
+    const guess = 0.6 * signs * Math.min(1, (1 + branches.get(outer)!) / 9) ** 0.3;
+    return Math.max(guess, clues.blocks.get(block) ?? 0, changed.has(block) ? changed.size ** -0.25 : 0);
   };
-  return {
-    nearness,
-    scores: new Map(blocks.map((block) => [block, scoreOf(block)])),
-    seeds,
-    changed: [...changed],
-    wording,
-    isSuspect,
-  };
+  const scores = new Map(blocks.map((block) => [block, scoreOf(block)]));
+  return { nearness, scores, seeds, changed: [...changed], wording, isSuspect };
 }
 
 /** Whether reading was enough: a small change is suspect, or all that the tests import will be shown. */

@@ -69,9 +69,6 @@ function usedBy(block: Block, declaring: Map<string | undefined, Block[]>): Link
     const all = declaring.get(name) ?? [];
     const targets = all.length > MAX_DECLARATIONS ? [] : all.filter(isVisible);
     const local = targets.filter(({ path }) => path === block.path);
-    const isShadowed = local.some((other) => other !== block && other.kind !== 'value');
-    const localShare = DECAY / local.length ** 0.3;
-    const foreignShare = (DECAY * (isShadowed ? 0.6 : 1)) / targets.length ** 0.3;
-    return targets.map((other): Link => [other, other.path === block.path ? localShare : foreignShare]);
+    return targets.map((other): Link => [other, DECAY / (local.includes(other) ? local : targets).length ** 0.3]);
   });
 }

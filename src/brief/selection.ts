@@ -18,7 +18,7 @@ const TESTS = { cutoff: 0.55, share: 0.1 };
 /** Only a function that would take more of the room than this is shown in parts. */
 const FUNCTION_SHARE = 0.8;
 /** Up to these sizes, a thing is shown whole if at all. A gap between two excerpts is filled, to save their headings. */
-const SMALL = { gap: 200, list: 800, file: 2000, bestFile: 6000 };
+const SMALL = { gap: 200, list: 800, extra: 1000, file: 2000, bestFile: 6000 };
 /** What a run of lines costs in heading and fences, beside its path. */
 const HEADING_BYTES = 56;
 
@@ -31,7 +31,6 @@ interface Offer {
 /** The blocks to show within `maxBytes`. `scores` has every block of its files, in order. */
 export function selectBlocks(scores: Map<Block, number>, maxBytes: number): Block[] {
   const files = groupBy(scores.keys(), (block) => block.path);
-  const fileOf = ([block]: Block[]): Block[] => files.get(block?.path ?? '') ?? [];
   const chosen = new Set<Block>();
   let spent = 0;
 
@@ -39,11 +38,12 @@ export function selectBlocks(scores: Map<Block, number>, maxBytes: number): Bloc
     const fresh = lot.filter((block) => !chosen.has(block));
     const room = Math.min(limit, maxBytes) - spent;
     if (fresh.length === 0 || bytesOf(fresh) > room) return;
+    const { path } = lot[0]!;
     const runs = (): number =>
-      fileOf(lot).filter((block, at, all) => chosen.has(block) && !chosen.has(all[at - 1]!)).length;
+      files.get(path)!.filter((block, at, all) => chosen.has(block) && !chosen.has(all[at - 1]!)).length;
     const before = runs();
     for (const block of fresh) chosen.add(block);
-    const cost = bytesOf(fresh) + (runs() - before) * (HEADING_BYTES + Buffer.byteLength(lot[0]!.path));
+    const cost = bytesOf(fresh) + (runs() - before) * (HEADING_BYTES + Buffer.byteLength(path));
     if (cost <= room) spent += cost;
     else for (const block of fresh) chosen.delete(block);
   }
@@ -68,14 +68,14 @@ export function selectBlocks(scores: Map<Block, number>, maxBytes: number): Bloc
   for (const [path, blocks] of own)
     if (bytesOf(blocks.filter((block) => chosen.has(block))) >= sizes.get(path)! * MOST) take(blocks, maxBytes);
 
-  // The likeliest function's comment says what it should do, its fix may need another import, and a test's imports say what it calls.
-  for (const { blocks } of [...source.slice(0, 1), ...tests.slice(0, 1)].filter(({ blocks }) =>
-    chosen.has(blocks[0]!),
-  )) {
-    const isOwnDoc = ({ isDoc, last }: Block): boolean => Boolean(isDoc) && last === blocks[0]!.first - 1;
-    for (const isWanted of [isOwnDoc, isImport]) take(fileOf(blocks).filter(isWanted), spent + SMALL.file / 2);
+  // The best function's comment says what it should do, its fix may need an import, and a test's imports say what it calls.
+  for (const best of [source[0]?.blocks[0], tests[0]?.blocks[0]]) {
+    if (!best || !chosen.has(best)) continue;
+    const isOwnDoc = ({ isDoc, last }: Block): boolean => Boolean(isDoc) && last === best.first - 1;
+    for (const isWanted of [isOwnDoc, isImport]) take(files.get(best.path)!.filter(isWanted), spent + SMALL.extra);
   }
   for (const path of new Set([...chosen].map(({ path }) => path))) {
+    // The blocks of one gap have passed the same number of chosen ones.
     let passed = 0;
     const gaps = groupBy(files.get(path)!, (block) => (chosen.has(block) ? -++passed : passed));
     for (const gap of gaps.values()) if (bytesOf(gap) < SMALL.gap) take(gap, maxBytes);
@@ -86,13 +86,14 @@ export function selectBlocks(scores: Map<Block, number>, maxBytes: number): Bloc
 function offersOf(blocks: Block[], scores: Map<Block, number>, room: number): Offer[] {
   const sizes = totalsOf(blocks, (block) => bytesOf([block]));
   // The members of a class, a table or a group of tests can each be read alone.
-  const isList = ({ kind, children }: Block): boolean =>
-    children.some((child) => kind === 'type' || kind === 'value' || child.kind === 'test');
+  const isList = ({ kind, text, children }: Block): boolean =>
+    children.some((child) => kind === 'type' || (kind === 'value' && !/\bfunc|=>/.test(text)) || child.kind === 'test');
   const isWhole = (block: Block): boolean => sizes.get(block)! <= (isList(block) ? SMALL.list : room * FUNCTION_SHARE);
 
   const worths = new Map<Block, number>();
   for (const block of blocks.filter(({ isDoc }) => !isDoc)) {
     const whole = [block, ...ancestorsOf(block)].findLast(isWhole);
+    // Of two that score alike, the shorter.
     if (whole) raise(worths, whole, scores.get(block)! / (1000 + sizes.get(whole)!) ** 0.05);
   }
   const ranked = [...worths].sort(([, a], [, b]) => b - a);
