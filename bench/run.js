@@ -6,15 +6,18 @@ import { figure, listOption, printHead, printRow, readOptions, scratchFolder } f
 import { installPeer } from './support/peers.js';
 import { REAL_BUGS, realBug, smallBug } from './support/projects.js';
 import { ROWS } from './support/rows.js';
+import { shapedBug, SHAPES } from './support/shapes.js';
 
 const options = readOptions('npm run bench --', {
   rows: listOption('What to measure', Object.keys(ROWS)),
   rounds: { describe: 'Runs of each agent for each timed row', type: 'number', default: 5 },
+  'long-rounds': { describe: 'The same for the slow suite and the builds', type: 'number', default: 1 },
+  shapes: listOption('The projects to time beside the small bug', Object.keys(SHAPES)),
   against: listOption(
     'The peers to run; empty for none',
     PEERS.map(({ name }) => name),
   ),
-  keep: { describe: 'A folder that keeps the peers and the real bugs for the next run', type: 'string' },
+  keep: { describe: 'A folder that keeps the peers and the projects for the next run', type: 'string' },
   isolated: { type: 'boolean', hidden: true },
 });
 
@@ -26,6 +29,9 @@ for (const peer of chosen) agents.push(await installPeer(peer, path.join(keep, '
 const real = [];
 for (const bug of options.rows.includes('real-bugs') ? REAL_BUGS : [])
   real.push(await realBug(bug, path.join(keep, 'bugs')));
+const shapes = [];
+for (const id of options.rows.some((row) => row === 'speed' || row === 'instant') ? options.shapes : [])
+  shapes.push(await shapedBug(id, path.join(keep, 'shapes')));
 
 process.exitCode = await (options.isolated ? report() : isolate());
 
@@ -42,7 +48,10 @@ async function isolate() {
 async function report() {
   const versions = agents.slice(1).map(({ name, version }) => `${name} ${version}.`);
   const names = [OURS, ...chosen].map(({ name }) => name);
-  const setting = [`Medians of ${options.rounds} rounds.`, ...versions].join(' ');
+  const setting = [
+    `Medians of ${options.rounds} rounds, and of ${options.longRounds} for the long ones.`,
+    ...versions,
+  ].join(' ');
   printHead(setting, ['Measure', ...names, 'Target', 'Result', 'Met']);
 
   const small = await smallBug(path.join(scratch, 'small'));
@@ -52,7 +61,9 @@ async function report() {
       agents,
       small,
       real,
+      shapes,
       rounds: options.rounds,
+      longRounds: options.longRounds,
     })) {
       const cells = names.map((name) => (name in values ? figure(values[name]) : ''));
       printRow([measure, ...cells, target, result, met === undefined ? 'not judged' : met ? 'yes' : 'no']);

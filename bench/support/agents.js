@@ -22,7 +22,15 @@ const geminiTools = (more) => (steps) =>
 export const OURS = {
   name: 'agent-run',
   runsTests: true,
-  launch: ({ url, test, home }) => ({ args: ['--test', test, '--out', path.join(home, 'out')], env: geminiEnv(url) }),
+  launch: ({ url, test, task, failed, home, cwd }) => ({
+    args: [
+      ...(task ? [path.join(home, 'task.json')] : ['--test', test]),
+      ...(failed ? ['--failed', failed] : []),
+      ...['--out', path.join(home, 'out')],
+    ],
+    env: geminiEnv(url),
+    files: task && { 'task.json': JSON.stringify({ workdir: cwd, ...task }) },
+  }),
   calls: geminiTools(),
 };
 
@@ -43,6 +51,9 @@ const geminiCli = {
   }),
   calls: geminiTools({ instruction: 'Fix it.' }),
 };
+
+/** Otherwise a long command costs it further requests. */
+const WAIT = { yield_time_ms: 300_000 };
 
 const codex = {
   name: 'codex',
@@ -65,12 +76,16 @@ const codex = {
   calls(steps) {
     const lines = steps.map(({ do: step, command, path, hunks }) => {
       if (step !== 'edit')
-        return `text(await tools.exec_command(${JSON.stringify({ cmd: command ?? `cat ${path}` })}));`;
+        return `{ let run = await tools.exec_command(${JSON.stringify({ cmd: command ?? `cat ${path}`, login: false, ...WAIT })});
+for (; run.session_id; run = await tools.write_stdin({ session_id: run.session_id, chars: '', ...${JSON.stringify(WAIT)} })) text(run);
+text(run); }`;
       const body = hunks.flatMap(({ lines }) => ['@@', ...lines]);
       const patch = ['*** Begin Patch', `*** Update File: ${path}`, ...body, '*** End Patch'].join('\n');
       return `text(await tools.apply_patch(${JSON.stringify(patch)}));`;
     });
-    return lines.length > 0 ? [{ name: 'exec', input: lines.join('\n') }] : [];
+    return lines.length > 0
+      ? [{ name: 'exec', input: [`// @exec: ${JSON.stringify(WAIT)}`, ...lines].join('\n') }]
+      : [];
   },
 };
 

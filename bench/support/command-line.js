@@ -28,7 +28,7 @@ export function scratchFolder() {
   return folder;
 }
 
-export const figure = (number) => (number < 10 ? +number.toFixed(1) : Math.round(number)).toLocaleString('en');
+export const figure = (number) => (number < 100 ? +number.toFixed(1) : Math.round(number)).toLocaleString('en');
 export const printRow = (cells) => console.log(`| ${cells.join(' | ')} |`);
 
 /** Starts a Markdown table, under a line that says where its figures come from. */

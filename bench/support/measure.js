@@ -1,4 +1,4 @@
-// Runs one Node script, and measures its wall time and, when asked, its memory.
+// Runs one program, by default Node, and measures its wall time and, when asked, its memory.
 import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
@@ -48,10 +48,10 @@ function watchMemory(pid) {
 }
 
 /** The environment is empty but for `env`, a home folder and a PATH on which `node` is this very Node. */
-export async function measure(args, { cwd, home, env, memory = false }) {
+export async function measure(args, { program = process.execPath, cwd, home, env, memory = false }) {
   const PATH = [path.dirname(process.execPath), process.env.PATH].join(path.delimiter);
   const started = performance.now();
-  const child = execa(process.execPath, args, {
+  const child = execa(program, args, {
     cwd,
     env: { PATH, HOME: home, LANG: 'C.UTF-8', ...env },
     extendEnv: false,

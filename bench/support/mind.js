@@ -17,6 +17,10 @@ export function hunksOf({ broken, fixed }, context = 2) {
   return hunks.every(isUnique) ? hunks : hunksOf({ broken, fixed }, context + 1);
 }
 
+/** Shows in a peer's last request that its last run was waited for, and passed. */
+const PROOF = ' && echo green-$((6 * 7))';
+export const PROVEN = 'green-42';
+
 function isShown(file, request) {
   const lines = hunksOf(file).flatMap(({ before }) => before.split('\n').map((line) => line.trim()));
   return lines.every((line) => request.includes(JSON.stringify(line).slice(1, -1)));
@@ -28,10 +32,12 @@ function isShown(file, request) {
  * `runsTests` is for an agent that shows the failure and retests by itself, and says so in its prompt.
  */
 export function createMind(bug, { runsTests }) {
-  const test = runsTests ? [] : [{ do: 'run', command: bug.test }];
+  const test = runsTests ? [] : [{ do: 'run', command: `${bug.test}${bug.isShaped ? PROOF : ''}` }];
   const done = new Set(runsTests ? ['run'] : []);
   const once = (step) => !done.has(step) && done.add(step);
   return (request) => {
+    if (bug.fix)
+      return once('run') ? test : once('fix') ? [{ do: 'run', command: `${bug.fix} && ${test[0].command}` }] : [];
     const unseen = bug.files.filter((file) => !isShown(file, request));
     if (unseen.length > 0 && once('run')) return test;
     if (unseen.length > 0 && once('read')) return unseen.map(({ path }) => ({ do: 'read', path }));

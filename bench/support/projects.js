@@ -30,7 +30,7 @@ export function git(cwd, ...args) {
   return execa('git', [...settings, ...args], { cwd, env: { GIT_CONFIG_GLOBAL: '/dev/null' } });
 }
 
-async function commit(dir) {
+export async function commit(dir) {
   await git(dir, 'init', '--quiet', '--initial-branch=main');
   await git(dir, 'add', '--all');
   await git(dir, 'commit', '--quiet', '--message=Start');

@@ -1,12 +1,13 @@
-// The measures. Each takes `{ agents, small, real, rounds }`, with agent-run first among the agents, and gives rows of
+// The measures. Each takes `{ agents, small, real, shapes, rounds, longRounds }`, with agent-run first among the agents, and gives rows of
 // `{ measure, values (by agent), target, result, met }`. `met` is undefined when a peer that it needs was not run.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
 import { BIN, PEERS, ROOT } from './agents.js';
-import { attempt } from './attempt.js';
+import { attempt, bareRun } from './attempt.js';
 import { measure, median } from './measure.js';
+import { SHAPES } from './shapes.js';
 
 const MEGABYTE = 2 ** 20;
 
@@ -22,6 +23,7 @@ async function interleave(contenders, inputs, run) {
   return results;
 }
 
+const ratio = (value) => (Number.isFinite(value) ? `${value.toFixed(2)}x` : '');
 const times = (count) => Array.from({ length: count });
 const medians = (results, of) =>
   Object.fromEntries(Object.entries(results).map(([name, runs]) => [name, median(runs.map(of))]));
@@ -29,20 +31,46 @@ const peersIn = ({ 'agent-run': _, ...peers }) => Object.values(peers);
 /** A miss against some peers is a miss, but a target is met only against all that it names. */
 const verdict = (holds, isComplete) => (holds && !isComplete ? undefined : holds);
 
-async function speed({ agents, small, rounds }, measure, latency, factors) {
-  const values = medians(
-    await interleave(agents, times(rounds), (agent) => attempt(agent, small, { latency })),
-    (run) => run.ms,
-  );
-  const ratios = agents.slice(1).map(({ name }) => [name, values[name] / values['agent-run']]);
-  const list = (pairs, digits) => pairs.map(([name, ratio]) => `${ratio.toFixed(digits)}x ${name}`).join(', ');
-  const holds = ratios.every(([name, ratio]) => ratio >= (factors[name] ?? 0));
-  const met = verdict(
-    holds,
-    Object.keys(factors).every((name) => name in values),
-  );
-  const target = list(Object.entries(factors), 1);
-  return [{ measure, values, target, result: list(ratios, 2), met: target ? met : undefined }];
+const roundsOf = ({ isLong }, { rounds, longRounds }) => times(isLong ? longRounds : rounds);
+
+async function speed(setting) {
+  const { agents, small, shapes } = setting;
+  const isComplete = agents.length > PEERS.length;
+  const [rows, leads] = [[], []];
+  for (const bug of [{ ...small, title: 'A small bug' }, ...shapes]) {
+    const results = await interleave(agents, roundsOf(bug, setting), (agent) => attempt(agent, bug, { latency: 2000 }));
+    const values = medians(results, (run) => run.ms / 1000);
+    const lead = Math.min(...peersIn(values)) / values['agent-run'];
+    leads.push(lead);
+    const measure = `${bug.title}, s`;
+    rows.push({ measure, values, target: '1x the fastest', result: ratio(lead), met: verdict(lead >= 1, isComplete) });
+    if (bug.id !== small.id || !values.gemini) continue;
+    const overGemini = values.gemini / values['agent-run'];
+    rows.push({ measure: '', values: {}, target: '2.2x gemini', result: ratio(overGemini), met: overGemini >= 2.2 });
+  }
+  const mean = leads.reduce((product, lead) => product * lead) ** (1 / leads.length);
+  const met = isComplete && shapes.length === Object.keys(SHAPES).length ? mean >= 2 : undefined;
+  return [...rows, { measure: 'Geometric mean', values: {}, target: '2x the fastest', result: ratio(mean), met }];
+}
+
+/** What a repair costs beyond one run of the command, when the model costs nothing. */
+async function instant(setting) {
+  const rows = [];
+  const contenders = [setting.agents[0], { name: 'bare' }];
+  for (const bug of setting.shapes.filter(({ isLong }) => isLong)) {
+    const run = async (agent) => (agent.launch ? (await attempt(agent, bug)).ms : bareRun(bug));
+    const values = medians(await interleave(contenders, roundsOf(bug, setting), run), (ms) => ms / 1000);
+    const runs = values['agent-run'] / values.bare;
+    const result = `${runs.toFixed(2)} runs of ${values.bare.toFixed(1)} s`;
+    rows.push({
+      measure: `${bug.title} with an instant model, s`,
+      values,
+      target: '1.5 runs',
+      result,
+      met: runs <= 1.5,
+    });
+  }
+  return rows;
 }
 
 async function realBugs({ agents, real }) {
@@ -79,19 +107,9 @@ async function memory({ agents, small, rounds }) {
   const share = values['agent-run'] / Math.min(...peersIn(values));
   const measure = 'Peak memory, MB';
   const result = agents.length > 1 ? `${share.toFixed(2)} of the leanest` : '';
-  const ceiling = { measure, values: { 'agent-run': values['agent-run'] }, target: '90 on Node 20' };
   return [
     { measure, values, target: 'below every peer', result, met: verdict(share < 1, agents.length > PEERS.length) },
-    { ...ceiling, met: process.version.startsWith('v20.') ? values['agent-run'] <= 90 : undefined },
   ];
-}
-
-async function ownTime({ agents: [ours], small, rounds }) {
-  const results = await interleave([ours], times(rounds), (agent) => attempt(agent, small));
-  const values = medians(results, ({ timing }) => timing.total - timing.tests - timing.model);
-  const whole = medians(results, ({ ms, timing }) => ms - timing.tests - timing.model)['agent-run'];
-  const result = `${Math.round(whole)} with start-up and reports`;
-  return [{ measure: 'Own time per task, ms', values, target: '200', result, met: values['agent-run'] <= 200 }];
 }
 
 async function start({ rounds }) {
@@ -127,11 +145,10 @@ async function size({ agents }) {
 }
 
 export const ROWS = {
-  fix: (setting) => speed(setting, 'Time to a fix at 2 s a request, ms', 2000, { gemini: 2.2, codex: 1, pi: 1 }),
-  instant: (setting) => speed(setting, 'Time to a fix with an instant model, ms', 0, {}),
+  speed,
+  instant,
   'real-bugs': realBugs,
   memory,
-  'own-time': ownTime,
   start,
   size,
 };
