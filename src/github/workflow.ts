@@ -175,5 +175,5 @@ function toolchains(steps: Step[]): string {
 
 /** Quotes are left out where YAML allows, since a project's formatter may insist on either kind. */
 function yamlOf(value: unknown): string {
-  return stringify(value, { singleQuote: true });
+  return stringify(value, { singleQuote: true, lineWidth: 0 });
 }

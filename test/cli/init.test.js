@@ -90,6 +90,10 @@ const PROJECTS = {
     },
     /^tests in \.: cmake -S . -B \S+ -DA_TESTS=ON; .* && ctest --test-dir build\/agent-run\/test /,
   ],
+  'CMake without CTest': [
+    { 'CMakeLists.txt': 'project(a)\nadd_executable(latest a.c)\nadd_executable(a_tests t.c)' },
+    /--parallel 4 && "\$\(find \S+ -type f -name a_tests [^&]*$/,
+  ],
   make: [{ Makefile: 'check: all\n\t./run' }, 'tests in .: make check'],
   npm: [{ 'package.json': `\ufeff${manifest()}`, 'package-lock.json': '' }, 'tests in .: npm ci; npm test'],
   'npm with no lockfile': [{ 'package.json': manifest() }, 'tests in .: npm install --no-package-lock; npm test'],

@@ -31,16 +31,19 @@ function suiteOf(project: Project, workdir: string): Suite {
     inCi,
     provide(program) {
       if (program !== 'golangci-lint') return { prefix: '' };
-      // Each major version reads only its own configuration.
-      const settings = project.read(workdir, '.golangci.yml') + project.read(workdir, '.golangci.yaml');
-      const major = !settings || /^version:/m.test(settings) ? '/v2' : '';
-      return {
-        prefix: '',
-        step: { run: `GOTOOLCHAIN=auto go install github.com/golangci/golangci-lint${major}/cmd/${program}@latest` },
-      };
+      return { prefix: '', step: { run: `GOTOOLCHAIN=auto go install ${golangciLint(project, workdir)}` } };
     },
     steps: [{ uses: 'actions/setup-go@v6', with: { ...pin(project, workdir, GO), cache: false } }],
   };
+}
+
+/** The version that CI lints with, since a later one finds other faults. Each major one reads only its own settings. */
+function golangciLint(project: Project, folder: string): string {
+  const jobs = project.ci.filter(({ actions }) => actions.some((name) => name.startsWith('golangci/')));
+  const version = jobs.flatMap((job) => job.inputs('version')).find((value) => /^v\d+(\.\d+)+$/.test(value));
+  const settings = project.read(folder, '.golangci.yml') + project.read(folder, '.golangci.yaml');
+  const isFirst = version ? version.startsWith('v1.') : settings && !/^version:/m.test(settings);
+  return `github.com/golangci/golangci-lint${isFirst ? '' : '/v2'}/cmd/golangci-lint@${version ?? 'latest'}`;
 }
 
 /** Go refuses a module below a go.work that does not list it. */
