@@ -189,6 +189,7 @@ const worlds = fc.record({
   rules: fc.record({ isSealed: fc.boolean(), isPatchGiven: fc.boolean(), review: fc.constantFrom('auto', 'always') }),
   review: fc.constantFrom('allow', 'allow', 'deny'),
   failFast: fc.boolean(),
+  lead: fc.option(fc.subarray([...'abcd'], { minLength: 1 }), { nil: undefined, freq: 2 }),
 });
 const check = (...parts) => fc.assert(fc.property(...parts), { seed: 13, numRuns: 400 });
 
@@ -243,4 +244,23 @@ test('with steady tests, a patch is a fix exactly when everything that ran befor
       Object.values(patch).every((sign) => sign === '+'),
     );
   });
+});
+
+test('with steady tests, what is said to fail never changes the verdict on a patch', () => {
+  const side = (signs) => fc.record(Object.fromEntries([...'abc'].map((name) => [name, fc.constantFrom(...signs)])));
+  check(side('+-'), side('++-~.'), fc.subarray([...'abcd'], { minLength: 1 }), (without, patch, lead) => {
+    const world = { without, patches: [patch] };
+    assert.equal(play({ ...world, lead }).verdict, play(world).verdict);
+  });
+});
+
+test('a head start asks for the whole baseline only once a patch has had its whole run', () => {
+  assert.deepEqual(play({ without: BUG, patches: [FIX], lead: ['b'] }).steps, [
+    'baseline focused',
+    'confirm focused',
+    'patch',
+    'retest focused',
+    'verify',
+    'baseline',
+  ]);
 });

@@ -12,7 +12,7 @@ const signOf = (script, context) =>
 /**
  * `without` and each of `patches` map a test's name to its script; a patch inherits what it does not name, and then
  * shares its count. With `failFast`, a run ends at its first failure. `more` is set on each patch, and `added` are the tests that it adds.
- * `base` holds the scripts at the merge base.
+ * `base` holds the scripts at the merge base, and `lead` the names of the tests that are said to fail.
  * `found` lists what a check finds without a patch, then with each: words for diagnostics, and `?` for unreadable output.
  * Each run takes a second of `time`. `isQuick` keeps no history.
  * Gives the conclusion and every step on the way.
@@ -30,6 +30,7 @@ export function play({
   isQuick,
   base,
   found,
+  lead,
 }) {
   const times = new Map();
   const runOf = ({ phase, selected, only, conditions, label, round }, own = {}, side = 'without') => {
@@ -63,6 +64,7 @@ export function play({
   const evidence = {
     rules: { review: 'auto', hasVerifyCommands: false, isSealed: true, isPatchGiven: false, ...rules },
     base: base && { ref: 'main', runs: [] },
+    lead: lead && { tests: lead.map((name) => ({ name })) },
     timeLeft: time,
     unpatched: [],
     patches: [],
@@ -82,6 +84,7 @@ export function play({
       else if (need.need === 'verify') patch.verified = [];
       else if (need.need === 'patch') offerNext(evidence, patches, ending, more);
       else if (need.phase === 'base') evidence.base.runs.push(runOf(need, base, 'base'));
+      else if (need.phase === 'baseline') startFrom(evidence, runOf(need));
       else if (!patch) evidence.unpatched.push(runOf(need));
       else if (need.into)
         patch[need.into].push(
@@ -90,6 +93,15 @@ export function play({
       else patch.runs.push(runOf(need, patches[patch.id], patch.id));
     }
   }
+}
+
+function startFrom(evidence, run) {
+  const failed = run.tests.filter(({ status }) => status === 'failed').map(({ id }) => id);
+  const earlier = evidence.unpatched.map((each) => ({
+    ...each,
+    selected: each.selected.filter((id) => failed.includes(id)),
+  }));
+  evidence.unpatched = [...earlier, { ...run, selected: run.focused ? failed : [] }];
 }
 
 function checkOf(words) {
