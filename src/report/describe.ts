@@ -59,7 +59,8 @@ export function stepOf(event: Event): TimelineStep {
     }
     case 'tests': {
       const text = testResult(event) + (event.conditions ? `, under ${describeConditions(event.conditions)}` : '');
-      return { label: TEST_RUNS[event.phase], text, figures, tone: event.exitCode ? 'bad' : 'good' };
+      const label = event.phase === 'baseline' && event.focused ? 'Tests that failed in CI' : TEST_RUNS[event.phase];
+      return { label, text, figures, tone: event.exitCode ? 'bad' : 'good' };
     }
     case 'request':
       return { label: `Request ${event.id}`, text: `${SPEAKERS[event.purpose]}, ${event.model}`, tone: 'quiet' };

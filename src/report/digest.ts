@@ -1,12 +1,11 @@
 // What a run means for the person who reads it. The page, the Markdown and the terminal all say it from here.
-import { folderOf } from '../task/folder-name.ts';
 import { groupBy, atMost } from '../task/maps.ts';
 import { describeFlake, describeProof } from '../transcript/flakes.ts';
-import type { Result, RunInfo, Summary, Usage } from '../transcript/format.ts';
-import { addUsage, isMissing, NO_USAGE } from '../transcript/result.ts';
-import { hasSoundPatch, hasVerifiedPatch, patchName, type Verdict } from '../transcript/verdict.ts';
+import type { Failure, Finding, Result, Summary, Usage } from '../transcript/format.ts';
+import { addUsage, FAILING_TESTS, isMissing, NO_USAGE } from '../transcript/result.ts';
+import type { Verdict } from '../transcript/verdict.ts';
 import { dollars, elapsed, plural, spend } from './figures.ts';
-import { shellWord } from './text.ts';
+import { withoutStack } from './text.ts';
 
 const MAX_NAMES = 10;
 
@@ -41,6 +40,7 @@ export function inReadingOrder(results: Result[]): Result[] {
 }
 
 export function toneOf(verdict: Verdict): Tone {
+  if (verdict === 'partial') return 'warn';
   return GROUPS.find((group) => group.verdicts.includes(verdict))?.tone ?? 'bad';
 }
 
@@ -76,6 +76,33 @@ export function notices({ replay, notApplied }: Partial<Summary['run']> = {}): s
 /** The rows of a result's tests, then those of its diagnostics. */
 export function allFailures({ failures, diagnostics }: Result): Result['failures'] {
   return [...failures, ...(diagnostics?.rows ?? [])];
+}
+
+/** A row's messages, the latest first, each with the run that it is from. */
+export function messagesOf({ message, messageAfter, before, after }: Failure): { from?: string; text: string }[] {
+  if (!after || message === messageAfter)
+    return [{ from: after ? 'With and without the patch' : undefined, text: message }];
+  const first = { from: before === 'failed' ? 'Without the patch' : 'With the patch', text: message };
+  return messageAfter === undefined ? [first] : [{ from: 'With the patch', text: messageAfter }, first];
+}
+
+/** The latest message up to its stack trace, labelled if the row still fails. */
+export function gistOfFailure(failure: Failure): string {
+  const { from, text = '' } = messagesOf(failure)[0] ?? {};
+  return `${failure.after === 'failed' && text ? `${from}: ` : ''}${withoutStack(text)}`;
+}
+
+/** How a row stood without the patch, with what sets it apart from a plain failure. */
+export function statusBefore({ name, before }: Failure, { inherited, flakes }: Result): string {
+  if (inherited?.includes(name)) return `${before} (inherited)`;
+  return flakes?.some((flake) => flake.name === name) ? `${before} (flaky)` : before;
+}
+
+/** A patch that mends only some of the failures passes that check, but earns no tick for it. */
+export function markOf({ name, passed, detail }: Finding): { sign: string; word: string; tone: Tone } {
+  if (!passed) return { sign: '✗', word: 'Failed', tone: 'bad' };
+  const isPartly = name === FAILING_TESTS && detail.includes('still fail');
+  return isPartly ? { sign: '◐', word: 'Partly', tone: 'warn' } : { sign: '✓', word: 'Passed', tone: 'good' };
 }
 
 /** Things to know about a result that its reason leaves out. */
@@ -125,23 +152,4 @@ function times(count: number): string {
 
 export function costOf({ usage }: Result): string {
   return usage.requests === 0 ? '' : dollars(usage.cost);
-}
-
-export function patchTitle(verdict: Verdict): string {
-  if (verdict === 'proposed') return 'Proposal, for you to decide';
-  return hasVerifiedPatch(verdict) ? 'Patch' : 'Attempt, not to be merged';
-}
-
-/** Whether there is a sound patch for the reader's project that `--apply` has not put in already. */
-export function awaitsApplying({ verdict, notes }: Result, { demo }: RunInfo): boolean {
-  return !demo && hasSoundPatch(verdict) && !notes.some((note) => note.startsWith('Applied'));
-}
-
-/** `folder` is the results folder as seen from the repository's root, where the command runs unless `root` is given. */
-export function applyCommand(folder: string, { name, verdict }: Result, root?: string): string {
-  return `git ${root ? `-C ${shellWord(root)} ` : ''}apply ${shellWord(`${folder}/${folderOf(name)}/${patchName(verdict)}`)}`;
-}
-
-export function showCommand(folder: string, task: string): string {
-  return `agent-run show ${shellWord(`${folder}/${folderOf(task)}`)}`;
 }

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
-import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import type { Summary } from '../transcript/format.ts';
 import { taskFile } from '../transcript/read-file.ts';
@@ -19,7 +18,7 @@ const ROOM = { ended: 96 * MB, cancelled: 24 * MB };
  * The page in pieces, a task at a time. Text from the run is only ever data: JSON for what the list needs at once,
  * and gzip for each transcript, which the browser unpacks when its task is opened.
  */
-export function* reportHtml(out: string, { run, tasks }: Summary): Generator<string> {
+export function* reportHtml(out: string, { run, tasks }: Summary, folder: string): Generator<string> {
   const policy = `default-src 'none'; script-src ${hash(script)}; style-src ${hash(style)}; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'`;
   yield `<!doctype html>
 <html lang="en">
@@ -31,7 +30,7 @@ export function* reportHtml(out: string, { run, tasks }: Summary): Generator<str
 <style>${style}</style>
 <body>
 <noscript>This page needs its own script. summary.md, beside it, has the same digest.</noscript>
-${dataBlock('run', { run, folder: path.basename(path.resolve(out)) })}`;
+${dataBlock('run', { run, folder })}`;
 
   const transcripts: string[] = [];
   let room = tasks.some(({ verdict }) => verdict === 'cancelled') ? ROOM.cancelled : ROOM.ended;

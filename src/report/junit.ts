@@ -1,9 +1,11 @@
 import library, { type Builder, type TestSuite } from 'junit-report-builder';
+import { rulesThatAllow } from '../transcript/denials.ts';
 import type { Failure, Result, RunInfo, Summary } from '../transcript/format.ts';
 import { hasSoundPatch, hasVerifiedPatch, isGreen, type Verdict } from '../transcript/verdict.ts';
-import { allFailures, remarks, notices } from './digest.ts';
+import { allFailures, gistOfFailure, statusBefore, markOf, messagesOf, remarks, notices } from './digest.ts';
 import { diagnosticChange, spend, testChange } from './figures.ts';
-import { oneLine, shorten, visible, withoutStack } from './text.ts';
+import { nextStep, TO_ALLOW } from './next-step.ts';
+import { oneLine, shorten, visible } from './text.ts';
 
 // Its types describe an ES module, but the package says that it is CommonJS.
 const builder = library as unknown as Builder;
@@ -11,7 +13,7 @@ const builder = library as unknown as Builder;
 type JunitStatus = 'pass' | 'failure' | 'error' | 'skipped';
 
 /** The document in pieces, a suite at a time, so that it is never all in memory. */
-export function* junitXml({ run, tasks }: Summary): Generator<string> {
+export function* junitXml({ run, tasks }: Summary, folder: string): Generator<string> {
   const statuses = tasks.flatMap((result) => [
     verdictStatus(result.verdict),
     ...allFailures(result).map((failure) => testStatus(result.verdict, failure)),
@@ -20,7 +22,7 @@ export function* junitXml({ run, tasks }: Summary): Generator<string> {
   yield '<?xml version="1.0" encoding="UTF-8"?>\n';
   // The builder's own root has a `skipped` attribute, which Jenkins's schema refuses.
   yield `<testsuites name="agent-run" tests="${statuses.length}" failures="${count('failure')}" errors="${count('error')}" time="${seconds(run.ms)}">\n`;
-  for (const result of tasks) yield suiteOf(result, run).build().toString({ pretty: true, offset: 1 });
+  for (const result of tasks) yield suiteOf(result, run, folder).build().toString({ pretty: true, offset: 1 });
   yield '</testsuites>\n';
 }
 
@@ -35,7 +37,7 @@ function testStatus(verdict: Verdict, { after }: Failure): JunitStatus {
   return isGreen(verdict) || (hasVerifiedPatch(verdict) && after === 'passed') ? 'pass' : 'failure';
 }
 
-function suiteOf(result: Result, run: RunInfo): TestSuite {
+function suiteOf(result: Result, run: RunInfo, folder: string): TestSuite {
   const { name, verdict, reason, timing } = result;
   const suite = builder.newBuilder().testSuite().name(attribute(name)).time(seconds(timing.total));
   suite.property('verdict', verdict);
@@ -53,7 +55,7 @@ function suiteOf(result: Result, run: RunInfo): TestSuite {
 
   // GitLab keeps only the first of two cases with one name.
   const uses = new Map([['verdict', 1]]);
-  add('verdict', timing.total, verdictStatus(verdict), `${verdict}: ${reason}`, account(result, run));
+  add('verdict', timing.total, verdictStatus(verdict), `${verdict}: ${reason}`, account(result, run, folder));
   for (const failure of allFailures(result)) {
     let title = attribute(failure.name) || 'unnamed test';
     for (let earlier = uses.get(title); earlier; earlier = uses.get(title)) {
@@ -62,35 +64,43 @@ function suiteOf(result: Result, run: RunInfo): TestSuite {
     }
     uses.set(title, 1);
     const status = testStatus(verdict, failure);
-    add(title, 0, status, withoutStack(failure.message) || 'Failed', testAccount(verdict, failure));
+    add(title, 0, status, gistOfFailure(failure) || 'Failed', testAccount(result, failure));
   }
   return suite;
 }
 
-function account(result: Result, run: RunInfo): string {
-  const { verdict, reason, question, changedFiles, checks, denials } = result;
+function account(result: Result, run: RunInfo, folder: string): string {
+  const { verdict, reason, changedFiles, checks, denials } = result;
+  const { advice, command = '' } = nextStep(result, folder, run) ?? {};
+  const rules = rulesThatAllow(denials).join('\n');
   return [
     `${verdict}: ${reason}`,
     ...notices({ replay: run.replay }),
-    question && `The model asks: ${question}`,
     ...remarks(result),
+    advice && `Next: ${advice} ${command}`.trimEnd(),
     testChange(result) && `Tests: ${testChange(result)}`,
     result.diagnostics && `Checks: ${diagnosticChange(result)}`,
     changedFiles.length > 0 && `Changed: ${changedFiles.join(', ')}`,
-    ...checks.map(({ passed, name, detail }) => `Check ${passed ? 'passed' : 'failed'}: ${name} (${detail})`),
+    ...checks.map((check) => `Check ${markOf(check).word.toLowerCase()}: ${check.name} (${check.detail})`),
     ...denials.map(({ stage, tool, subject, reason }) => `Denied (${stage}): ${tool} ${subject}. ${reason}`),
+    rules && `${TO_ALLOW}\n${rules}`,
     `Cost: ${spend(result.usage)}`,
   ]
     .filter(Boolean)
     .join('\n');
 }
 
-function testAccount(verdict: Verdict, { file, line, before, after, message }: Failure): string {
+function testAccount(result: Result, failure: Failure): string {
+  const [{ verdict }, { file, line, after }] = [result, failure];
   const place = file ? `${file}${line ? `:${line}` : ''}\n` : '';
   const patch = hasSoundPatch(verdict) ? 'the patch' : 'a patch that was not accepted';
   const patched = after ? ` With ${patch}: ${after}.` : '';
-  const change = verdict === 'flaky' ? 'Flaky: it failed, then passed with no change.' : `Before: ${before}.${patched}`;
-  return `${place}${change}\n\n${message}`;
+  const change =
+    verdict === 'flaky'
+      ? 'Flaky: it failed, then passed with no change.'
+      : `Before: ${statusBefore(failure, result)}.${patched}`;
+  const messages = messagesOf(failure).map(({ from, text }) => (from ? `${from}:\n${text}` : text));
+  return [place + change, ...messages].join('\n\n');
 }
 
 function seconds(ms: number): number {

@@ -1,20 +1,24 @@
 import { atMost } from '../task/maps.ts';
+import { rulesThatAllow } from '../transcript/denials.ts';
 import type { Decision, Result, Summary } from '../transcript/format.ts';
 import { hasVerifiedPatch } from '../transcript/verdict.ts';
 import {
   allFailures,
   costOf,
+  gistOfFailure,
   grouped,
   inReadingOrder,
+  statusBefore,
+  markOf,
   notices,
   overview,
-  patchTitle,
   remarks,
   tally,
 } from './digest.ts';
 import { diagnosticChange, elapsed, spend, testChange } from './figures.ts';
 import { fenced, fitted, inline, table } from './markdown-text.ts';
-import { visible, withoutStack } from './text.ts';
+import { nextStep, patchTitle, TO_ALLOW } from './next-step.ts';
+import { visible } from './text.ts';
 
 const MAX_ROWS = 20;
 const MAX_TASK_BYTES = 30_000;
@@ -25,6 +29,7 @@ export function summaryMarkdown(
   summary: Summary,
   diffOf: (result: Result) => string | undefined,
   maxBytes: number,
+  folder: string,
 ): string {
   function* blocks(): Generator<string> {
     yield `## agent-run: ${tally(summary.tasks)}`;
@@ -37,7 +42,9 @@ export function summaryMarkdown(
     for (const result of inReadingOrder(summary.tasks).filter(hasDetails)) {
       const open = summary.tasks.length === 1 ? ' open' : '';
       const title = `<code>${inTag(result.name)}</code>: ${result.verdict}`;
-      const body = taskMarkdown(result, diffOf(result), MAX_TASK_BYTES);
+      const { advice, command } = nextStep(result, folder, summary.run) ?? {};
+      const next = advice && `**Next:** ${inline(advice)}${command ? `\n\n${fenced(command, 'sh')}` : ''}`;
+      const body = taskMarkdown(result, diffOf(result), MAX_TASK_BYTES, next);
       yield `<details${open}><summary>${title}</summary>\n\n${body}\n</details>`;
     }
   }
@@ -72,22 +79,24 @@ function taskTable(results: Result[]): string {
 }
 
 /** One task in at most `maxBytes`. It is also the body of the task's pull request. */
-export function taskMarkdown(result: Result, diff: string | undefined, maxBytes: number): string {
-  const { verdict, reason, explanation, question, failures, checks, denials, changedFiles } = result;
+export function taskMarkdown(result: Result, diff: string | undefined, maxBytes: number, next?: string): string {
+  const { verdict, reason, explanation, failures, checks, denials, changedFiles } = result;
   const changed = atMost(MAX_ROWS, changedFiles).map((file) => inline(file));
+  const rules = rulesThatAllow(denials).join('\n');
   const blocks = [
     `**${verdict}**: ${inline(reason, 2000)}`,
-    question && `**The model asks:** ${inline(question, 2000)}`,
     explanation && `**Cause**, in the model's words, which nothing checks:\n\n> ${inline(explanation, 2000)}`,
     list(remarks(result).map((remark) => inline(remark, 1000))),
+    next,
     testChange(result) && `**Tests:** ${testChange(result)}`,
-    failures.length > 0 && failureTable('Test', failures),
+    failures.length > 0 && failureTable('Test', failures, result),
     result.diagnostics &&
-      `**Checks:** ${diagnosticChange(result)}\n\n${failureTable('Diagnostic', result.diagnostics.rows)}`,
+      `**Checks:** ${diagnosticChange(result)}\n\n${failureTable('Diagnostic', result.diagnostics.rows, result)}`,
     checks.length > 0 && `**Verification**\n\n${list(checks.map(checkLine))}`,
     ...denials.slice(0, MAX_ROWS).map(denialBlock),
+    rules && `${TO_ALLOW}\n\n${fenced(rules, 'yaml')}`,
     changedFiles.length > 0 &&
-      `**${hasVerifiedPatch(verdict) ? 'Changed' : patchTitle(verdict)}:** ${changed.join(', ')}`,
+      `**${hasVerifiedPatch(verdict) ? 'Changed' : patchTitle(result)}:** ${changed.join(', ')}`,
     `**Cost:** ${inline(spend(result.usage))}, in ${elapsed(result.timing.total)}`,
     diff && diffBlock(diff, maxBytes / 2),
   ];
@@ -100,26 +109,26 @@ function list(lines: string[]): string {
     .join('\n');
 }
 
-function checkLine({ passed, name, detail }: Result['checks'][number]): string {
-  return `${passed ? '✓' : '✗ **Failed:**'} ${inline(name)}${detail && `: ${inline(detail)}`}`;
+function checkLine(check: Result['checks'][number]): string {
+  const { sign, word, tone } = markOf(check);
+  return `${sign} ${tone === 'good' ? '' : `**${word}:** `}${inline(check.name)}${check.detail && `: ${inline(check.detail, 1500)}`}`;
 }
 
-function failureTable(kind: string, failures: Result['failures']): string {
+function failureTable(kind: string, failures: Result['failures'], result: Result): string {
   const rows = failures
     .slice(0, MAX_ROWS)
-    .map(({ name, before, after, message }) => [
-      inline(name, 160),
-      before,
-      after ?? 'not run',
-      inline(withoutStack(message), 160),
+    .map((failure) => [
+      inline(failure.name, 160),
+      statusBefore(failure, result),
+      failure.after ?? 'not run',
+      inline(gistOfFailure(failure), 190),
     ]);
   if (failures.length > MAX_ROWS) rows.push([`and ${failures.length - MAX_ROWS} more`, '', '', '']);
   return table([kind, 'Before', 'After', 'Failure'], rows);
 }
 
-function denialBlock({ tool, subject, stage, reason, allowWith }: Decision): string {
-  const cure = allowWith ? `\n\nTo allow it, add this to the task file:\n\n${fenced(allowWith, 'yaml')}` : '';
-  return `**Denied** (${stage}): ${inline(`${tool} ${subject}`)} — ${inline(reason)}${cure}`;
+function denialBlock({ tool, subject, stage, reason }: Decision): string {
+  return `**Denied** (${stage}): ${inline(`${tool} ${subject}`)} — ${inline(reason)}`;
 }
 
 function diffBlock(diff: string, maxBytes: number): string {

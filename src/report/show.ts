@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { isFolder } from '../task/folders.ts';
+import { fromRoot, isFolder } from '../task/folders.ts';
 import type { Result } from '../transcript/format.ts';
 import { readResults, readTranscript, transcriptFile } from '../transcript/read.ts';
 import { inReadingOrder } from './digest.ts';
@@ -23,7 +23,9 @@ export function* showLines(
   const file = transcriptAt(target);
   if (file) {
     const transcript = readTranscript(file);
-    yield denied ? denials([transcript.result], paint) : transcriptLines(transcript, full, paint);
+    yield denied
+      ? denials([transcript.result], paint)
+      : transcriptLines(transcript, full, paint, fromRoot(path.join(file, '../..')));
     return;
   }
 
@@ -32,7 +34,7 @@ export function* showLines(
   if (denied) return yield denials(summary.tasks, paint);
   for (const result of full || summary.tasks.length === 1 ? inReadingOrder(summary.tasks) : []) {
     const file = transcriptFile(dir, result.name);
-    if (file) yield [...transcriptLines({ ...readTranscript(file), result }, full, paint), ''];
+    if (file) yield [...transcriptLines({ ...readTranscript(file), result }, full, paint, fromRoot(dir)), ''];
   }
   yield closingTable(summary, dir, paint);
 }
@@ -49,7 +51,7 @@ function denials(results: Result[], paint: Paint): string[] {
     .filter((result) => result.denials.length > 0)
     .flatMap(({ name, verdict, denials }) => [
       `${paint('strong', oneLine(name))}  ${verdict}, ${plural(denials.length, 'denied call')}`,
-      ...denials.flatMap((denial) => denialLines(denial, paint)),
+      ...denialLines(denials, paint),
     ]);
   return lines.length > 0 ? lines : ['No call was denied.'];
 }

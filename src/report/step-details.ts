@@ -29,7 +29,7 @@ function allDetails(event: Event): Detail[] {
       return [
         { title: 'Call', text: event.subject },
         { title: 'Reason', text: event.reason },
-        { title: 'To allow it, add to the task file', text: event.allowWith ?? '' },
+        { title: 'The rule that allows this call alone', text: event.allowWith ?? '' },
       ];
     case 'tool':
       return [

@@ -2,23 +2,14 @@
 import path from 'node:path';
 import { styleText } from 'node:util';
 import type { Environment } from '../task/task.ts';
+import { rulesThatAllow } from '../transcript/denials.ts';
 import type { Event, Result, RunInfo, Summary } from '../transcript/format.ts';
-import { isGreen } from '../transcript/verdict.ts';
+import { awaitsReading } from '../transcript/result.ts';
+import { hasVerifiedPatch, isGreen } from '../transcript/verdict.ts';
 import { stepOf, isNews } from './describe.ts';
-import {
-  applyCommand,
-  costOf,
-  grouped,
-  inReadingOrder,
-  overview,
-  remarks,
-  notices,
-  awaitsApplying,
-  showCommand,
-  toneOf,
-} from './digest.ts';
-import type { Tone } from './digest.ts';
+import { costOf, grouped, inReadingOrder, overview, remarks, notices, toneOf, type Tone } from './digest.ts';
 import { diagnosticChange, elapsed, testChange } from './figures.ts';
+import { applyCommand, awaitsApplying, nextStep, showCommand } from './next-step.ts';
 import { oneLine, visible, withoutLogCommands } from './text.ts';
 
 const STYLES = { good: 'green', warn: 'yellow', bad: 'red', quiet: 'dim', strong: 'bold', accent: 'cyan' } as const;
@@ -69,16 +60,18 @@ export function closingTable(summary: Summary, out: string, paint: Paint, roots?
   const verdictWidth = columnWidth(summary.tasks.map(({ verdict }) => verdict));
 
   const rows = (result: Result): string[] => {
-    const { name, verdict, reason, timing, question, denials } = result;
+    const { name, verdict, reason, timing, denials } = result;
     const facts = [testChange(result), diagnosticChange(result), elapsed(timing.total), costOf(result)]
       .filter(Boolean)
       .join(' · ');
-    const cures = verdict === 'blocked' ? denials.flatMap(({ allowWith }) => allowWith ?? []) : [];
+    const cures = verdict === 'blocked' ? rulesThatAllow(denials) : [];
+    const next = nextStep(result, out, summary.run);
     const details = [
       verdict === 'passed' ? '' : reason,
-      question && !reason.includes(question) ? `The model asks: ${question}` : '',
-      ...[...new Set(cures)].filter((cure) => !reason.includes(cure)).map((cure) => `To allow the call: ${cure}`),
+      ...cures.filter((cure) => !reason.includes(cure)).map((cure) => `To allow what was denied: ${cure}`),
       ...remarks(result),
+      // The commands come together, below the table.
+      next && !next.command ? next.advice : '',
     ];
     return [
       `  ${paint(toneOf(verdict), verdict.padEnd(verdictWidth))}  ${paint('strong', oneLine(name).padEnd(nameWidth))}  ${paint('quiet', facts)}`,
@@ -102,7 +95,7 @@ export function closingTable(summary: Summary, out: string, paint: Paint, roots?
 function nextSteps({ run, tasks }: Summary, out: string, paint: Paint, roots?: Map<string, string>): string[] {
   const folder = fromHere(out);
   const trouble = inReadingOrder(tasks).find(({ verdict }) => !isGreen(verdict) && verdict !== 'skipped');
-  const fixes = tasks.filter((result) => awaitsApplying(result, run));
+  const fixes = tasks.filter((result) => awaitsApplying(result, run) || awaitsReading(result));
   const toRead = trouble ?? (run.replay ? tasks[0] : undefined);
 
   // Anywhere but at the root, `git apply` passes over the files outside the current folder without a word.
@@ -115,7 +108,9 @@ function nextSteps({ run, tasks }: Summary, out: string, paint: Paint, roots?: M
   return [
     step('Report', path.join(folder, 'report.html')),
     ...(toRead ? [step(trouble ? 'See why' : 'See how', showCommand(folder, toRead.name))] : []),
-    ...fixes.slice(0, MAX_COMMANDS).map((result) => step(result.proposal ? 'Accept' : 'Apply', apply(result))),
+    ...fixes
+      .slice(0, MAX_COMMANDS)
+      .map((result) => step(hasVerifiedPatch(result.verdict) ? 'Apply' : 'Accept', apply(result))),
     ...(fixes.length > MAX_COMMANDS ? [step('', `and ${fixes.length - MAX_COMMANDS} more, in the report`)] : []),
   ];
 }

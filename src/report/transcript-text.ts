@@ -1,12 +1,14 @@
 // One transcript as `agent-run show` prints it.
+import { rulesThatAllow } from '../transcript/denials.ts';
 import type { Decision, Event, Result, StoredTranscript } from '../transcript/format.ts';
 import { echoesOfDenials, isNews, stageOf } from './describe.ts';
 import { diffLines, type DiffLine } from './diff-lines.ts';
-import { patchTitle, remarks, toneOf } from './digest.ts';
+import { gistOfFailure, statusBefore, markOf, messagesOf, remarks, toneOf } from './digest.ts';
 import { clock, diagnosticChange, elapsed, spend, testChange } from './figures.ts';
+import { nextStep, patchTitle, TO_ALLOW } from './next-step.ts';
 import { detailsOf } from './step-details.ts';
 import { eventLine, noticeLines, type Paint } from './terminal.ts';
-import { oneLine, visible, withoutStack } from './text.ts';
+import { oneLine, visible } from './text.ts';
 
 const MAX_FAILURES = 20;
 const DIFF_STYLES: Partial<Record<DiffLine['kind'], Parameters<Paint>[0]>> = {
@@ -17,47 +19,56 @@ const DIFF_STYLES: Partial<Record<DiffLine['kind'], Parameters<Paint>[0]>> = {
   removed: 'bad',
 };
 
-export function transcriptLines({ result, events }: StoredTranscript, full: boolean, paint: Paint): string[] {
+/** `folder` is the results folder as seen from the repository's root. */
+export function transcriptLines(
+  { result, events }: StoredTranscript,
+  full: boolean,
+  paint: Paint,
+  folder: string,
+): string[] {
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? ['', paint('strong', title), ...lines] : [];
-  const { name, verdict, reason, question, explanation, checks, denials, usage, timing } = result;
+  const { name, verdict, reason, explanation, checks, denials, usage, timing } = result;
   const diff = events.findLast((event) => event.type === 'patch')?.diff;
+  const run = events.find((event) => event.type === 'start')?.run;
+  const { advice, command } = nextStep(result, folder, run) ?? {};
   const spent = `tests ${elapsed(timing.tests)}, model ${elapsed(timing.model)}, tools ${elapsed(timing.tools)}`;
   return [
     `${paint('strong', oneLine(name))}  ${paint(toneOf(verdict), verdict)}`,
     ...indented(reason, 0),
     paint('quiet', `${spend(usage)} · ${elapsed(timing.total)} (${spent})`),
-    ...noticeLines(events.find((event) => event.type === 'start')?.run, paint),
+    ...noticeLines(run, paint),
     ...section(
       'Notes',
       remarks(result).flatMap((remark) => indented(remark, 2)),
     ),
-    ...section('The model asks', indented(question, 2)),
+    ...section('Next', [...indented(advice, 2), ...indented(command, 2).map((line) => paint('accent', line))]),
     ...section("Cause, in the model's words", indented(explanation, 2)),
-    ...section(patchTitle(verdict), diff ? paintDiff(diff, paint) : []),
-    ...section('Tests', failureLines(testChange(result), result.failures, full, paint)),
-    ...section('Checks', failureLines(diagnosticChange(result), result.diagnostics?.rows ?? [], full, paint)),
+    ...section(patchTitle(result), diff ? paintDiff(diff, paint) : []),
+    ...section('Tests', failureLines(testChange(result), result.failures, result, full, paint)),
+    ...section('Checks', failureLines(diagnosticChange(result), result.diagnostics?.rows ?? [], result, full, paint)),
     ...section(
       'Verification',
-      checks.map(
-        ({ passed, name, detail }) =>
-          `  ${passed ? paint('good', '✓') : paint('bad', '✗')} ${oneLine(name)}${detail && `: ${oneLine(detail, 600)}`}`,
-      ),
+      checks.map((check) => {
+        const { sign, tone } = markOf(check);
+        return `  ${paint(tone, sign)} ${oneLine(check.name)}${check.detail && `: ${oneLine(check.detail, 1500)}`}`;
+      }),
     ),
-    ...section(
-      'Denied',
-      denials.flatMap((denial) => denialLines(denial, paint)),
-    ),
+    ...section('Denied', denialLines(denials, paint)),
     ...section('Timeline', timelineLines(events, full, paint)),
   ];
 }
 
-export function denialLines({ tool, subject, stage, classifier, reason, allowWith }: Decision, paint: Paint): string[] {
+export function denialLines(denials: Decision[], paint: Paint): string[] {
+  const rules = rulesThatAllow(denials).join('\n');
   return [
-    `  ${paint('bad', oneLine(tool))} ${paint('quiet', `(${stageOf({ stage, classifier })})`)}`,
-    ...indented(subject, 4).map((line) => paint('accent', line)),
-    ...indented(reason, 4),
-    ...indented(allowWith && `To allow it: ${allowWith}`, 4),
+    ...denials.flatMap((denial) => [
+      `  ${paint('bad', oneLine(denial.tool))} ${paint('quiet', `(${stageOf(denial)})`)}`,
+      ...indented(denial.subject, 4).map((line) => paint('accent', line)),
+      ...indented(denial.reason, 4),
+    ]),
+    ...indented(rules && TO_ALLOW, 2),
+    ...indented(rules, 4),
   ];
 }
 
@@ -70,15 +81,26 @@ function paintDiff(diff: string, paint: Paint): string[] {
   return diffLines(diff).map(({ kind, text }) => paint(DIFF_STYLES[kind], visible(text)));
 }
 
-function failureLines(change: string, failures: Result['failures'], full: boolean, paint: Paint): string[] {
+function failureLines(
+  change: string,
+  failures: Result['failures'],
+  result: Result,
+  full: boolean,
+  paint: Paint,
+): string[] {
   const shown = full ? failures : failures.slice(0, MAX_FAILURES);
   const more = failures.length - shown.length;
   return [
     ...indented(change, 2),
-    ...shown.flatMap(({ name, before, after, message }) => [
-      `  ${paint(after === 'passed' ? 'good' : 'bad', after ? `${before} → ${after}` : before)}  ${oneLine(name, 400)}`,
-      ...indented(full ? message : oneLine(withoutStack(message)), 4).map((line) => paint('quiet', line)),
-    ]),
+    ...shown.flatMap((failure) => {
+      const { name, after } = failure;
+      const fate = statusBefore(failure, result) + (after ? ` → ${after}` : '');
+      const whole = messagesOf(failure).map(({ from, text }) => (from ? `${from}: ${text}` : text));
+      return [
+        `  ${paint(after === 'passed' ? 'good' : 'bad', fate)}  ${oneLine(name, 400)}`,
+        ...indented(full ? whole.join('\n') : oneLine(gistOfFailure(failure)), 4).map((line) => paint('quiet', line)),
+      ];
+    }),
     ...indented(more > 0 ? `and ${more} more, which --full lists` : '', 2),
   ];
 }

@@ -1,6 +1,7 @@
 import { rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf } from '../task/errors.ts';
+import { fromRoot } from '../task/folders.ts';
 import type { Summary, Result } from '../transcript/format.ts';
 import { reportHtml } from './html.ts';
 import { junitXml } from './junit.ts';
@@ -14,10 +15,11 @@ const MAX_MARKDOWN_BYTES = 1_000_000;
 /** Writes the four reports, the most needed first. A reader finds each whole or not at all. */
 export async function writeReports(out: string, summary: Summary): Promise<void> {
   const diffOf = (result: Result): string | undefined => readDiff(out, result);
+  const folder = fromRoot(out);
   await writeWhole(out, 'summary.json', [summaryJson(summary)]);
-  await writeWhole(out, 'junit.xml', junitXml(summary));
-  await writeWhole(out, 'summary.md', [summaryMarkdown(summary, diffOf, MAX_MARKDOWN_BYTES)]);
-  await writeWhole(out, 'report.html', reportHtml(out, summary));
+  await writeWhole(out, 'junit.xml', junitXml(summary, folder));
+  await writeWhole(out, 'summary.md', [summaryMarkdown(summary, diffOf, MAX_MARKDOWN_BYTES, folder)]);
+  await writeWhole(out, 'report.html', reportHtml(out, summary, folder));
 }
 
 /** `--json` prints this, so what a terminal or a CI runner would obey is written as an escape. */

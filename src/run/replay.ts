@@ -69,7 +69,7 @@ function stepOf(event: Event): { text: string; detail?: string }[] {
       const counts = event.counts
         ? `${event.counts.passed} passed, ${event.counts.failed} failed`
         : `exit ${event.exitCode}`;
-      return event.phase === 'baseline' ? [{ text: `a first test run with ${counts}` }] : [];
+      return event.phase === 'baseline' && !event.focused ? [{ text: `a first test run with ${counts}` }] : [];
     }
     case 'permission':
       return [{ text: `${event.tool} ${event.decision === 'allow' ? 'allowed' : 'denied'}` }];

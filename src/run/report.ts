@@ -2,9 +2,9 @@ import { accountOfKnown } from '../suite/known.ts';
 import { countsOf, diagnosticsOf, failing, type SuiteRun, type TestCase } from '../suite/suite-run.ts';
 import { folderOf } from '../task/folder-name.ts';
 import type { Failure, Result } from '../transcript/format.ts';
+import { awaitsReading } from '../transcript/result.ts';
 import { hasSoundPatch, patchName } from '../transcript/verdict.ts';
 import { compareRuns, diagnosticStatuses } from '../verify/compare.ts';
-import { REVIEW } from '../verify/decide/clearance.ts';
 import type { Conclusion } from '../verify/evidence.ts';
 import { concealSecrets } from '../workspace/conceal.ts';
 import { hashOfPatch } from '../workspace/patch.ts';
@@ -28,11 +28,9 @@ export async function report(job: Job, tree: Tree, conclusion: Conclusion): Prom
   const changedFiles = carried?.result.changedFiles ?? patch?.changes.map((change) => change.path) ?? [];
   const diff = carried?.patch ?? patch?.diff;
   const saved = diff && concealSecrets(diff, patch?.changes ?? [], transcript.redactor);
-  const isUnproven = conclusion.flakes?.some(({ proof }) => proof?.outcome === 'unproven');
-  const awaitsReading =
-    verdict === 'needs-human' && !carried && (findings.some(({ name }) => name === REVIEW) || isUnproven);
+  const checks = [...findings];
   const way = ` Read ${folderOf(job.task.name)}/${patchName(verdict)} in the results, and take it with \`git apply\` if you agree.`;
-  const reason = conclusion.reason + (awaitsReading ? way : '');
+  const reason = conclusion.reason + (!carried && awaitsReading({ ...conclusion, checks }) ? way : '');
   const base = await marksForHistory(job, tree, conclusion);
   const row: Row = ({ name, file, line, message = '' }, was, is) => {
     return { name, file, line, message: redact(message).slice(0, MAX_MESSAGE_CHARS), before: was, after: is };
@@ -47,10 +45,9 @@ export async function report(job: Job, tree: Tree, conclusion: Conclusion): Prom
     transcript.record({ type: 'patch', files: changedFiles, diff: shown.slice(0, MAX_SHOWN_DIFF) });
   }
   return transcript.finish({
-    ...{ verdict, reason, question, reruns, history, proposal, changedFiles, base },
+    ...{ verdict, reason, question, reruns, history, proposal, changedFiles, base, checks },
     ...(carried && { denials: carried.result.denials }),
     explanation: carried?.result.explanation ?? patch?.explanation,
-    checks: [...findings],
     flakes: conclusion.flakes,
     hunt: conclusion.hunt,
     flakeRecord: nextRecord(job.pastFlakes.suspects, conclusion),
@@ -89,8 +86,15 @@ function failuresOf(before: SuiteRun, after: SuiteRun | undefined, row: Row): Fa
     ...skipped.map(({ id }) => [id, 'skipped'] as const),
   ]);
   const earlier = new Map(before.tests?.map(({ id, status }) => [id, status]));
+  // A crash that hid tests has no counterpart in the later run, and stands for itself.
+  const later = new Map(stillFailing.filter((test) => !before.tests?.includes(test)).map((test) => [test.id, test]));
+  const messageAfter = ({ id }: TestCase): string | undefined =>
+    later.has(id) ? row(later.get(id)!, 'failed', 'failed').message : undefined;
   return [
-    ...failing(before).map((test) => row(test, 'failed', fates.get(test.id) ?? 'absent')),
+    ...failing(before).map((test) => ({
+      ...row(test, 'failed', fates.get(test.id) ?? 'absent'),
+      messageAfter: messageAfter(test),
+    })),
     ...broken.map((test) => row(test, earlier.get(test.id) ?? 'absent', 'failed')),
     ...added.filter(({ status }) => status === 'failed').map((test) => row(test, 'absent', 'failed')),
   ];

@@ -11,3 +11,10 @@ export function gitRootOf(folder: string): string | undefined {
 }
 
 export const isFolder = (dir: string): boolean => fs.existsSync(dir) && fs.statSync(dir).isDirectory();
+
+/** A folder as a command at the root of its repository names it. One in no repository keeps its whole path. */
+export function fromRoot(folder: string): string {
+  const whole = path.resolve(folder);
+  const root = gitRootOf(path.dirname(whole));
+  return root ? path.relative(root, whole) : whole;
+}

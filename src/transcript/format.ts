@@ -46,7 +46,8 @@ const failure = z.object({
   name: z.string(),
   file: z.string().optional().describe('Relative to the repository root.'),
   line: z.number().optional(),
-  message: z.string(),
+  message: z.string().describe('Without the patch, unless it fails only with it.'),
+  messageAfter: z.string().optional().describe('With the patch, when it fails both ways.'),
   before: testStatus,
   after: testStatus.nullable().describe('Null when the tests never ran on a patch.'),
 });

@@ -98,9 +98,12 @@ function parseLines(bytes: Buffer, file: string): Event[] {
 
 /** All that the events can tell. Whatever they show, nothing was verified to the end, so it is an error. */
 function killedResult(name: string, events: Event[]): Result {
-  const phase = events.findLast((event) => event.type === 'phase');
-  const lastStep = phase ? ` Its last step: ${phase.text}` : '';
-  const result = bareResult(name, 'error', `The run was killed before this task had a verdict.${lastStep}`);
+  const step = lastStep(events);
+  const result = bareResult(
+    name,
+    'error',
+    `The run was killed before this task had a verdict.${step ? ` Its last step: ${step}` : ''}`,
+  );
   result.timing.total = Date.parse(events.at(-1)?.time ?? '') - Date.parse(events[0]?.time ?? '') || 0;
   for (const event of events) {
     tally(result, event);
@@ -108,4 +111,18 @@ function killedResult(name: string, events: Event[]): Result {
     if (event.type === 'patch') result.changedFiles = event.files;
   }
   return result;
+}
+
+/** The last thing that was begun. Requests and calls count only while they are open. */
+function lastStep(events: Event[]): string | undefined {
+  const ended = new Set<number | string>();
+  for (const event of events.toReversed()) {
+    if (event.type === 'phase') return event.text;
+    if (event.type === 'reply' || event.type === 'no-reply') ended.add(event.request);
+    if (event.type === 'tool') ended.add(event.id);
+    if (event.type === 'request' && !ended.has(event.id))
+      return `request ${event.id}, to ${event.model}, had no reply yet.`;
+    if (event.type === 'permission' && !ended.has(event.call)) return `${event.tool} ${event.subject.slice(0, 200)}`;
+  }
+  return undefined;
 }

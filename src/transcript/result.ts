@@ -50,6 +50,20 @@ export function tally(result: Result, event: Event): void {
   if (event.type === 'tool' || event.type === 'command') result.timing.tools += event.ms;
 }
 
+export const FAILING_TESTS = 'Failing tests';
+
+/** Whether a person is needed to read a patch that its runs speak for: the review or the proof did not settle it. */
+export function awaitsReading({
+  verdict,
+  checks,
+  flakes = [],
+}: Pick<Result, 'verdict' | 'checks' | 'flakes'>): boolean {
+  const isUnreviewed = checks.some(
+    ({ passed, detail }) => !passed && /Review \((unsure|malformed|unavailable)\)/.test(detail),
+  );
+  return verdict === 'needs-human' && (isUnreviewed || flakes.some(({ proof }) => proof?.outcome === 'unproven'));
+}
+
 const NEVER_REPORTED = 'Never reported: ';
 
 /** Stands in for a task that was expected and left nothing, so that it is reported as an error. */

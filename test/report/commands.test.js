@@ -22,7 +22,7 @@ test('show prints a task, and with --full all that was sent and seen', async () 
 test('show prints a folder, and with --denied only its denials', async () => {
   const [all, denied] = await Promise.all([cli(['show', out]), cli(['show', out, '--denied'])]);
   assert.match(all.stdout, /^Needs you \(1\)[^]*^Ready to merge \(1\)/m);
-  assert.match(denied.stdout, /^gen {2}blocked, 1 denied call\n.*classifier: unsure[^]*To allow it/);
+  assert.match(denied.stdout, /^gen {2}blocked, 1 denied call\n.*classifier: unsure[^]*allow: \["npx codegen"\]/);
   assert.doesNotMatch(denied.stdout, /sum/);
 });
 

@@ -17,7 +17,7 @@ function parse(tasks, run) {
   });
   parser.on('cdata', (text) => (open.at(-1).text += text));
   parser.on('closetag', () => open.pop());
-  parser.write(Buffer.from([...junitXml(summaryOf(tasks, run))].join('')).toString()).close();
+  parser.write(Buffer.from([...junitXml(summaryOf(tasks, run), 'out')].join('')).toString()).close();
   return open[0].children[0];
 }
 

@@ -18,6 +18,7 @@ test('groups tasks by what to do, under the totals', () => {
     summaryOf(tasks, { replay: 'the demo' }),
     ({ name }) => (name === 'sum' ? DIFF : undefined),
     1e6,
+    'out',
   );
   assert.deepEqual(markdown.match(/(?<=^### ).*/gm), [
     'Needs you (1)',
@@ -51,7 +52,7 @@ test('keeps to any size, with no fence or fold left open', () => {
   const diff = DIFF.repeat(200);
   const holds = (maxBytes) => {
     for (const markdown of [
-      summaryMarkdown(summaryOf(tasks), () => diff, maxBytes),
+      summaryMarkdown(summaryOf(tasks), () => diff, maxBytes, 'out'),
       taskMarkdown(tasks[0], diff, maxBytes),
     ]) {
       assert.ok(Buffer.byteLength(markdown) <= maxBytes);
@@ -64,7 +65,7 @@ test('keeps to any size, with no fence or fold left open', () => {
 
 test('when room is short, every task keeps its line and the cut is admitted', () => {
   const tasks = Array.from({ length: 500 }, (_, index) => fixed(`task-${index}`));
-  const markdown = summaryMarkdown(summaryOf(tasks), () => DIFF, 60_000);
+  const markdown = summaryMarkdown(summaryOf(tasks), () => DIFF, 60_000, 'out');
   assert.equal(markdown.match(/^\| \*\*task-/gm).length, 500);
   assert.match(markdown, /left out for length/);
 });

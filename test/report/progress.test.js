@@ -62,7 +62,7 @@ test('no text can command a terminal or a CI runner', () => {
   const holds = (task) => {
     const events = eventsOf(task, summaryOf([task]).run, task.reason);
     const json = summaryJson(summaryOf([task]));
-    const shown = printable(transcriptLines({ result: task, events }, true, painter(false)));
+    const shown = printable(transcriptLines({ result: task, events }, true, painter(false), 'out'));
     for (const output of [played([task], { text: task.reason }), shown, events.map(describeEvent).join('\n'), json]) {
       assert.doesNotMatch(output, /(^|\n)\s*::|##\[|[\0-\x08\x0b-\x1f\x7f-\x9f]/);
     }

@@ -43,7 +43,7 @@ export const DENIAL = {
   stage: 'classifier',
   classifier: 'unsure',
   reason: 'It may download a package.',
-  allowWith: 'permissions: { allow: [npx codegen] }',
+  allowWith: 'permissions: { allow: ["npx codegen"] }',
 };
 
 export const result = (name, verdict = 'passed', more = {}) => ({

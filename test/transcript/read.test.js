@@ -26,7 +26,7 @@ test('a log cut at any byte gives its whole events, and is never green', async (
 test('a killed task still has its spend, its denials and its last step', async () => {
   const { result } = await open('events.jsonl', logOf(events.slice(0, -1)));
   assert.deepEqual([result.usage, result.denials, result.tests.before], [task.usage, [DENIAL], task.tests.before]);
-  assert.match(result.reason, /killed.*Running the tests/);
+  assert.match(result.reason, /killed.*last step: request 2, to gemini/);
 });
 
 test('any damage gives a transcript or a usage error, and nothing else', async () => {

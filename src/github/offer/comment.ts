@@ -1,8 +1,9 @@
 // The one comment that a pull request gets.
 import { fence } from '../../brief/layout.ts';
-import { applyCommand, tally } from '../../report/digest.ts';
+import { tally } from '../../report/digest.ts';
 import { fitted, inline } from '../../report/markdown-text.ts';
 import { taskMarkdown } from '../../report/markdown.ts';
+import { applyCommand } from '../../report/next-step.ts';
 import type { Result } from '../../transcript/format.ts';
 import { MAX_BODY_BYTES, UNCOMMITTED } from '../description.ts';
 import { survivesAsText } from './replacements.ts';

@@ -3,7 +3,7 @@ import type { Result, StoredTranscript, Summary } from '../../transcript/format.
 
 export interface PageRun {
   run: Summary['run'];
-  /** The name of the results folder, for commands. */
+  /** The results folder as seen from the repository's root, for commands. */
   folder: string;
 }
 
@@ -18,7 +18,9 @@ export function loadRun(): PageRun {
   const written = JSON.parse(document.querySelector('script.run')?.textContent ?? '') as PageRun;
   if (location.protocol !== 'file:') return written;
   // Opened from a disk, the page knows where the results are now, wherever they were written.
-  const folder = decodeURIComponent(location.pathname).replace(/^\/(?=\w:)|\/[^/]*$/g, '');
+  // A path may hold a bare `%`, which a query's decoder lets through and `decodeURIComponent` does not.
+  const file = new URLSearchParams(`file=${location.pathname.replace(/[+&]/g, encodeURIComponent)}`).get('file') ?? '';
+  const folder = file.replace(/^\/(?=\w:)|\/[^/]*$/g, '');
   return { ...written, folder };
 }
 

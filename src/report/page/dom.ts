@@ -1,5 +1,6 @@
 // The only way in which text enters the page: as text nodes, with whatever is invisible spelt out.
 import { HIDDEN, spellOut } from '../text.ts';
+import { linkTo } from './place.ts';
 
 export type Child = Node | string | false | undefined | Child[];
 
@@ -11,6 +12,8 @@ export function el<Tag extends keyof HTMLElementTagNameMap>(
   const [tag, ...classes] = selector.split('.');
   const element = document.createElement(tag as Tag);
   element.classList.add(...classes);
+  // It may scroll, and so must be in reach of the keyboard.
+  if (tag === 'pre') element.tabIndex = 0;
   add(element, children);
   return element;
 }
@@ -61,6 +64,33 @@ export function inParts<Item>(
 
 export function section(title: Child, ...body: Child[]): HTMLElement {
   return el('section', el('h3', title), body);
+}
+
+export function backLink(): HTMLElement {
+  const link = set(el('a.back.link', '← All tasks'), { href: '#' });
+  // The filters may have changed since it was drawn.
+  link.onclick = () => void (link.href = linkTo({ task: '' }));
+  return link;
+}
+
+/** Marks the words wherever they stand in `root`, unfolds what hides them, and brings the first into view. */
+export function highlight(root: Element, words: string[]): void {
+  const ranges: Range[] = [];
+  const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  while (words.length > 0 && texts.nextNode()) {
+    const node = texts.currentNode as Text;
+    for (const word of words) {
+      const at = node.data.toLowerCase().indexOf(word);
+      if (at < 0 || at + word.length > node.length || node.parentElement?.closest('.timeline')) continue;
+      const range = new Range();
+      range.setStart(node, at);
+      range.setEnd(node, at + word.length);
+      ranges.push(range);
+      node.parentElement?.closest('details')?.setAttribute('open', '');
+    }
+  }
+  CSS.highlights.set('match', new Highlight(...ranges));
+  ranges[0]?.startContainer.parentElement?.scrollIntoView({ block: 'nearest' });
 }
 
 /** Text to be pasted somewhere else, with a button that copies it. */

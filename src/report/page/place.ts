@@ -1,14 +1,16 @@
-// Where the reader is lives in the address, so that a task or a step can be linked to.
-export interface Place {
-  task?: string;
-  step?: number;
-}
-
-export function linkTo(task: string, step?: number): string {
-  return `#${new URLSearchParams(step === undefined ? { task } : { task, step: String(step) })}`;
-}
+// All that the page shows follows from its address, so that links, Back and a reload agree with what is on screen.
+export type Place = Partial<Record<'task' | 'step' | 'search' | 'verdict' | 'denials', string>>;
 
 export function currentPlace(): Place {
-  const fields = new URLSearchParams(location.hash.slice(1));
-  return { task: fields.get('task') ?? undefined, step: fields.has('step') ? Number(fields.get('step')) : undefined };
+  return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+}
+
+/** The current address with `changes`, and no step unless they name one. */
+export function linkTo(changes: Place): string {
+  const fields = Object.entries({ ...currentPlace(), step: '', ...changes });
+  return `#${new URLSearchParams(fields.filter(([, value]) => value))}`;
+}
+
+export function wordsOf({ search = '' }: Place): string[] {
+  return search.toLowerCase().split(/\s+/).filter(Boolean);
 }

@@ -1,43 +1,53 @@
 import type { Result } from '../../transcript/format.ts';
-import { hasSoundPatch, type Verdict } from '../../transcript/verdict.ts';
-import { grouped, inReadingOrder, toneOf } from '../digest.ts';
+import type { Verdict } from '../../transcript/verdict.ts';
+import { allFailures, grouped, inReadingOrder, remarks, toneOf } from '../digest.ts';
 import { oneLine, splitAtCode } from '../text.ts';
 import type { PageTask } from './data.ts';
 import { el, fill, set } from './dom.ts';
-import { linkTo } from './place.ts';
+import { linkTo, wordsOf, type Place } from './place.ts';
 
 export interface TaskList {
   element: HTMLElement;
   search: HTMLInputElement;
   denialsOnly: HTMLInputElement;
-  /** The names of the tasks that pass the filters, from top to bottom. */
-  shown: () => string[];
-  select: (name: string | undefined, focus: boolean) => void;
+  /** Sets the filters, and returns the tasks that pass them, from top to bottom. */
+  filter: (place: Place) => Result[];
+  /** Marks the open task, and scrolls to the one that is to be seen. */
+  select: (open: string | undefined, seen: string | undefined) => void;
+  focus: () => void;
 }
 
-export function taskList(tasks: PageTask[], onFilter: () => void): TaskList {
+export function taskList(tasks: PageTask[], onFilter: (filters: Place) => void): TaskList {
   const results = inReadingOrder(tasks.map(({ result }) => result));
-  const rows = new Map(results.map((result) => [result.name, row(result)]));
   const search = set(el('input'), { type: 'search', placeholder: 'Search tasks, tests, diffs', ariaLabel: 'Search' });
   const denialsOnly = set(el('input'), { type: 'checkbox' });
   const verdict = set(el('select', set(el('option', 'All verdicts'), { value: '' }), verdictOptions(results)), {
     ariaLabel: 'Verdict',
   });
   const groups = el('div.groups');
+  let rows = new Map<string | undefined, HTMLElement>();
   let shown = results;
-  let texts: Map<Result, string> | undefined;
+  let applied: string | undefined;
+  let texts: Map<Result, string[]> | undefined;
 
-  function mentions(result: Result, word: string): boolean {
+  function lineWith(result: Result, word: string): string | undefined {
     texts ??= new Map(tasks.map((task) => [task.result, searchable(task)]));
-    return texts.get(result)?.includes(word) ?? false;
+    const line = texts.get(result)?.find((each) => each.toLowerCase().includes(word));
+    const from = (line?.toLowerCase().indexOf(word) ?? 0) - 16;
+    return from > 0 ? `…${line?.slice(from)}` : line;
   }
 
-  function render(): void {
-    const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+  function filter(place: Place): Result[] {
+    const filters = { search: place.search ?? '', verdict: place.verdict ?? '', denials: place.denials ?? '' };
+    if (JSON.stringify(filters) === applied) return shown;
+    applied = JSON.stringify(filters);
+    [search.value, verdict.value, denialsOnly.checked] = [filters.search, filters.verdict, filters.denials !== ''];
+    const words = wordsOf(place);
     shown = results
       .filter((result) => !verdict.value || result.verdict === verdict.value)
       .filter((result) => !denialsOnly.checked || result.denials.length > 0)
-      .filter((result) => words.every((word) => mentions(result, word)));
+      .filter((result) => words.every((word) => lineWith(result, word)));
+    rows = new Map(shown.map((result) => [result.name, row(result, words[0] && lineWith(result, words[0]), filters)]));
     fill(
       groups,
       grouped(shown).map(({ title, tone, results }) =>
@@ -49,14 +59,12 @@ export function taskList(tasks: PageTask[], onFilter: () => void): TaskList {
       ),
       shown.length === 0 && el('p.empty', 'No task matches.'),
     );
+    return shown;
   }
 
   const filters = el('div.filters', search, verdict, el('label', denialsOnly, 'Denials only'));
-  filters.oninput = () => {
-    render();
-    onFilter();
-  };
-  render();
+  filters.oninput = () =>
+    onFilter({ search: search.value, verdict: verdict.value, denials: denialsOnly.checked ? '1' : '' });
 
   const keys = Object.entries({ 'j k': 'move', '/': 'search', d: 'denials', c: 'copy' }).map(([keys, action]) =>
     el(
@@ -69,33 +77,33 @@ export function taskList(tasks: PageTask[], onFilter: () => void): TaskList {
     element: set(el('nav', filters, groups, el('p.keys', keys)), { ariaLabel: 'Tasks' }),
     search,
     denialsOnly,
-    shown: () => shown.map(({ name }) => name),
-    select(name, focus) {
-      for (const [other, link] of rows) link.ariaCurrent = other === name ? 'true' : null;
-      const link = rows.get(name ?? '');
-      link?.scrollIntoView({ block: 'nearest' });
-      if (focus) link?.focus();
+    filter,
+    select(open, seen) {
+      for (const [name, link] of rows) link.ariaCurrent = name === open ? 'true' : null;
+      rows.get(seen)?.scrollIntoView({ block: 'nearest' });
     },
+    focus: () => groups.querySelector<HTMLElement>('[aria-current]')?.focus(),
   };
 }
 
-/** Fixes all have the same reason, and blocked tasks begin alike. What they touched or were denied tells them apart. */
-function gistOf({ verdict, reason, denials, changedFiles }: Result): string {
-  if (hasSoundPatch(verdict)) return changedFiles.join(', ');
+/** Reasons of one verdict begin alike. What a task touched, was denied or leaves to decide tells it apart. */
+function gistOf({ verdict, reason, denials, changedFiles, proposal }: Result): string {
+  if (verdict === 'fixed' || verdict === 'partial') return changedFiles.join(', ');
   const denial = verdict === 'blocked' && denials.at(-1);
-  return denial ? `Denied: ${denial.subject}` : splitAtCode(reason).join('');
+  return denial ? `Denied: ${denial.subject}` : splitAtCode(proposal?.decisions[0] ?? reason).join('');
 }
 
-function row(result: Result): HTMLAnchorElement {
+function row(result: Result, match: string | undefined, filters: Place): HTMLAnchorElement {
   const { name, verdict, denials } = result;
+  const gist = match && match !== name ? match : verdict !== 'passed' && gistOf(result);
   const link = el(
     'a.row',
     el('b', name),
     denials.length > 0 && el('span.denied', `${denials.length} denied`),
     el(`span.verdict.${toneOf(verdict)}`, verdict),
-    verdict !== 'passed' && el('span.reason', oneLine(gistOf(result), 120)),
+    gist && el('span.reason', oneLine(gist, 120)),
   );
-  return set(link, { href: linkTo(name) });
+  return set(link, { href: linkTo({ ...filters, task: name }) });
 }
 
 function verdictOptions(results: Result[]): HTMLOptionElement[] {
@@ -104,12 +112,13 @@ function verdictOptions(results: Result[]): HTMLOptionElement[] {
   return [...present].map((value) => set(el('option', `${value} (${count(value)})`), { value }));
 }
 
-function searchable({ result, diff }: PageTask): string {
-  const { name, verdict, reason, explanation, question, changedFiles, notes, failures, denials } = result;
-  const tests = failures.flatMap((failure) => [failure.name, failure.file, failure.message]);
+function searchable({ result, diff }: PageTask): string[] {
+  const { name, verdict, reason, explanation, changedFiles, checks, denials } = result;
+  const tests = allFailures(result).flatMap((row) => [row.name, row.file, row.message, row.messageAfter]);
   const calls = denials.flatMap((denial) => [denial.tool, denial.subject, denial.reason]);
-  return [name, verdict, reason, explanation, question, diff, changedFiles, notes, tests, calls]
+  const findings = checks.map(({ detail }) => detail);
+  return [name, verdict, reason, explanation, changedFiles, diff, remarks(result), tests, calls, findings]
     .flat()
     .join('\n')
-    .toLowerCase();
+    .split('\n');
 }

@@ -5,7 +5,6 @@ import { detailsOf, wholeRequest, type Detail } from '../step-details.ts';
 import { shorten } from '../text.ts';
 import { diffView } from './diff-view.ts';
 import { el, fold, set, type Child } from './dom.ts';
-import { linkTo } from './place.ts';
 
 /** The same in every request, and long. */
 const FOLDED = ['System', 'Tools'];
@@ -16,7 +15,7 @@ export function timeline(task: string, events: Event[]): HTMLElement {
   const steps = events.map((event, index) => {
     if (isEcho(event) || event.type === 'phase' || (event.type === 'check' && event.passed)) return false;
     const time = set(el('a.time', clock(Date.parse(event.time) - started)), {
-      href: linkTo(task, index),
+      href: `#${new URLSearchParams({ task, step: String(index) })}`,
       title: 'Link to this step',
     });
     const step = set(el('li', time, stepView(event, events)), { id: `step-${index}` });

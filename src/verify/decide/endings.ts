@@ -1,11 +1,15 @@
 // The verdict of a task for which no patch speaks.
+import { rulesThatAllow } from '../../transcript/denials.ts';
 import type { Conclusion, Ending, Interruption } from '../evidence.ts';
 import { finding } from '../findings.ts';
 
 export function verdictOfEnding(ending: Exclude<Ending, { kind: 'given' }>): Conclusion {
   switch (ending.kind) {
-    case 'handed-over':
-      return { verdict: 'needs-human', reason: ending.reason, question: ending.question };
+    case 'handed-over': {
+      const { reason, question } = ending;
+      const who = question ? 'The model asked, and nobody was there' : 'The model gave up, saying';
+      return { verdict: 'needs-human', reason: `${who}: ${reason}`, question };
+    }
     case 'failed':
       return { verdict: 'error', reason: ending.reason, cutShort: true };
     case 'remembered': {
@@ -18,7 +22,8 @@ export function verdictOfEnding(ending: Exclude<Ending, { kind: 'given' }>): Con
       const denial = denials.findLast((each) => each.allowWith) ?? denials.at(-1);
       if (!denial) return { verdict: 'not-fixed', reason: stillRed, cutShort };
       const call = `${denial.tool} \`${denial.subject.slice(0, 200)}\``;
-      const cure = denial.allowWith ? ` To allow it: ${denial.allowWith}` : '';
+      const rules = rulesThatAllow(denials).join('\n');
+      const cure = rules && ` To allow ${denials.length > 1 ? 'it and the other denied calls' : 'it'}: ${rules}`;
       return {
         verdict: 'blocked',
         reason: `${stillRed} ${call} was denied: ${denial.reason.replace(/\.?$/, '.')}${cure}`,

@@ -1,6 +1,7 @@
 // What one patch amounts to, by its runs.
 import { faultsOf, isDiagnostic, isRed, type TestCase, testsAreRed } from '../../suite/suite-run.ts';
 import type { Finding } from '../../transcript/format.ts';
+import { FAILING_TESTS } from '../../transcript/result.ts';
 import type { Verdict } from '../../transcript/verdict.ts';
 import type { Conclusion, Need, Rules } from '../evidence.ts';
 import { finding, problemsIn } from '../findings.ts';
@@ -11,8 +12,6 @@ import { newFlakes } from './replays.ts';
 import { standingOf } from './scores.ts';
 import { MAX_WHOLE_RUNS } from './triage.ts';
 import type { Trial } from './trial.ts';
-
-export const FAILING_TESTS = 'Failing tests';
 
 /** Bounds the runs for one patch, when they keep disagreeing in new ways. Rounds and replays have their own bounds. */
 const MAX_RUNS = 80;
@@ -100,7 +99,8 @@ export function judgeRuns(trial: Trial, rules: Rules): Need | Judgement {
       : '';
     return conclude('passed', `The tests pass both without the patch and with it.${caveat}`);
   }
-  const ofTests = after.tests ? 'every test passes' : 'the tests exit with 0; per-test evidence was missing';
+  const butKnown = after.known?.some(({ status }) => status === 'failed') ? ', but for the known failures' : '';
+  const ofTests = after.tests ? `every test passes${butKnown}` : 'the tests exit with 0; per-test evidence was missing';
   const proofs = [after.checks?.length && 'every check passes', !rules.hasOnlyChecks && ofTests].filter(Boolean);
   const ofFlakes = triage.before.flakes ? ', and what was flaky is proven repaired' : '';
   return conclude('fixed', `With the patch alone, on a clean copy, ${proofs.join(' and ')}${ofFlakes}.`);
