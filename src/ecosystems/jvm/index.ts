@@ -11,6 +11,9 @@ import shim from './mvn.sh' with { type: 'text' };
 /** A frame has the file's name alone, and its folder as the package. */
 const FRAME = /\bat (?:[\w.@]+\/+)?((?:[a-z_]\w*\.){1,20})[\w$.<>]{1,300}\((\w+\.\w+):(\d+)\)/g;
 
+/** In a short run, Maven's own JVM spends nearly half its time on optimising code that it will hardly run again. */
+const SHORT_RUN = '-Dsurefire.failIfNoSpecifiedTests=false -XX:TieredStopAtLevel=1';
+
 export const jvm: Ecosystem = {
   name: 'jvm',
   extensions: ['java', 'kt', 'kts', 'scala', 'groovy'],
@@ -56,7 +59,7 @@ export const jvm: Ecosystem = {
     prepare: gradleHome,
     env: (folder, classes) => ({
       GRADLE_USER_HOME: `${folder}/gradle`,
-      ...(classes.length > 0 && { MAVEN_OPTS: `-Dtest=${classes.join(',')} -Dsurefire.failIfNoSpecifiedTests=false` }),
+      ...(classes.length > 0 && { MAVEN_OPTS: `-Dtest=${classes.join(',')} ${SHORT_RUN}` }),
     }),
   },
   builds,
