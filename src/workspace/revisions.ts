@@ -28,7 +28,8 @@ export async function readBranch(tree: Tree, ref: string): Promise<Revision> {
   const isShallow = (await tree.git(['rev-parse', '--is-shallow-repository']))?.trim() === 'true';
   const deepen = 'This clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`.';
   const problem = tip ? 'has no commit in common with HEAD' : 'names no branch, tag or commit here';
-  const cure = isShallow ? deepen : tip ? '' : `Fetch it, or try origin/${ref}.`;
+  const fetch = ref.startsWith('origin/') ? 'Fetch it.' : `Fetch it, or try origin/${ref}.`;
+  const cure = isShallow ? deepen : tip ? '' : fetch;
   throw new UsageError(`--base ${ref} ${problem}. ${cure}`.trim());
 }
 
