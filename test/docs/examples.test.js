@@ -7,9 +7,9 @@ import { parseCommand } from '../../src/cli/arguments.ts';
 import { textsOf } from '../../src/permission/bash/line.ts';
 import { parseLine } from '../../src/permission/bash/parse.ts';
 import { loadTasks } from '../../src/task/load.ts';
-import { cli, exists, folder, project, read, REPOSITORY, WORKING, write } from '../support/harness.js';
+import { cli, exists, folder, git, project, read, REPOSITORY, WORKING, write } from '../support/harness.js';
 
-const DOCS = fs.readdirSync(path.join(REPOSITORY, 'docs')).map((name) => `docs/${name}`);
+const DOCS = fs.readdirSync(path.join(REPOSITORY, 'docs'), { recursive: true }).map((name) => `docs/${name}`);
 const PAGES = ['README.md', ...DOCS].filter((page) => page.endsWith('.md') && exists(REPOSITORY, page));
 const FENCE = /^```(\w*)\n([^]*?)^```$/gm;
 const CODE = /`([^`]+)`/g;
@@ -41,6 +41,7 @@ function commandOf([first = '--']) {
 function checkout() {
   const dir = project({ 'src/sum.js': WORKING, 'tasks/fix-tests.yaml': 'test: npm test\n' });
   fs.cpSync(`${REPOSITORY}/test/transcript/samples/version-1`, `${dir}/agent-run-results`, { recursive: true });
+  git(dir, 'update-ref', 'refs/remotes/origin/main', 'HEAD');
   return dir;
 }
 
@@ -74,7 +75,7 @@ test('the harmless command lines run', async () => {
   const cwd = checkout();
   const calls = PAGES.flatMap((page) => blocks(page, 'sh', 'bash')).flatMap(callsIn);
   const lacksFile = (word) => /^[\w./-]+\.(ya?ml|jsonl?)$|^agent-run-results\//.test(word) && !exists(cwd, word);
-  const needsMore = (word) => /^--(ask|sandbox)/.test(word) || lacksFile(word);
+  const needsMore = (word) => /^--(ask|sandbox|try)|^(npx|go) /.test(word) || lacksFile(word);
   const runnable = calls.filter((args) => HARMLESS.includes(commandOf(args)) && !args.some(needsMore));
   assert.ok(runnable.length > 5);
   for (const args of new Map(runnable.map((args) => [args.join(' '), args])).values()) {
