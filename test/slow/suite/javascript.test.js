@@ -140,3 +140,9 @@ test('the probe does not count towards coverage', async (t) => {
   const { run } = await suiteOf(t, project, { test: command }, NODE_24);
   assertFixed(await run(), await run({ 'src/sum.js': project.working }));
 });
+
+test("jest: a test sees only the project's own arguments", async (t) => {
+  const files = { 'test/sum.test.js': "test('arguments', () => expect(process.argv.slice(2)).toEqual([]));" };
+  const { run } = await suiteOf(t, languageProject('jest', files));
+  assertCounts(await run(), 1, 0);
+});

@@ -4,8 +4,12 @@ const { join } = require('path');
 const { namePattern, seed } = require('./order.cjs');
 const { addReporter, excuses, focus, isLeftOut, lineIn, record, script, state } = require('./shared.cjs');
 
+const given = process.argv.slice();
+
 class Reporter {
   onRunStart() {
+    // Tests that run in this process must not see the flags that were added for Jest.
+    process.argv = given;
     Reporter.started = true;
   }
 
