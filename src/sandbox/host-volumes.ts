@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import type { Environment } from '../task/task.ts';
 import { isWithin, realPath } from '../workspace/paths.ts';
@@ -20,6 +21,8 @@ const PACKAGES = [
 /** Caches that only save time, and that their tools must be able to write. */
 const SAVES_TIME = ['.npm/_cacache', '.cache/pip', '.cache/yarn', '.cache/pnpm', '.bun/install/cache'];
 
+const OF_THE_JVM = /^\.(m2|gradle|ivy2)\//;
+
 const TEMPORARY = ['/tmp', '/var/tmp'];
 
 /** HOME where the host's own will not do. */
@@ -38,15 +41,28 @@ export function hostHome({ HOME }: Environment): string | undefined {
   return HOME && isAbsolute(HOME) && resolve(HOME) !== '/' && existsSync(HOME) ? resolve(HOME) : undefined;
 }
 
+/** The JVM takes its home folder from the user's account, whatever HOME says. */
+function accountHome(): string | undefined {
+  try {
+    return hostHome({ HOME: userInfo().homedir });
+  } catch {
+    // A container may run as a user that has no account.
+    return undefined;
+  }
+}
+
 /** What a sandbox needs of the host, beside the system folders and the tree. */
 export function hostVolumes({ task, tree, env }: Plan): HostVolumes {
   const real = hostHome(env);
-  const home = real && !TEMPORARY.includes(real) && !isWithin(tree.root, realPath(real)) ? real : SPARE_HOME;
+  const mayBeHome = (path: string): boolean => !TEMPORARY.includes(path) && !isWithin(tree.root, realPath(path));
+  const home = real && mayBeHome(real) ? real : SPARE_HOME;
+  const jvmHomes = [accountHome() ?? home].filter((path) => path !== home && mayBeHome(path) && !isSystemPath(path));
   const inHome = (path: string): string | undefined => real && join(real, path);
   const cargo = env.CARGO_HOME || inHome('.cargo');
   const gopath = env.GOPATH?.split(':')[0] || inHome('go');
   const packages = [
     ...PACKAGES.map(inHome),
+    ...jvmHomes.flatMap((folder) => PACKAGES.filter((path) => OF_THE_JVM.test(path)).map((path) => join(folder, path))),
     ...(cargo ? [join(cargo, 'registry'), join(cargo, 'git')] : []),
     ...(env.GRADLE_USER_HOME ? ['caches', 'wrapper'].map((name) => join(env.GRADLE_USER_HOME!, name)) : []),
     ...[env.GOMODCACHE || (gopath && join(gopath, 'pkg/mod')), env.COREPACK_HOME, env.PNPM_HOME, env.DENO_DIR],
@@ -59,7 +75,7 @@ export function hostVolumes({ task, tree, env }: Plan): HostVolumes {
   const named = Object.keys(env).flatMap((name) => (CERTIFICATES.test(name) ? (env[name]?.split(':') ?? []) : []));
   const certificates = [...named, ...certificatesIn(settings)];
 
-  const taken = new Set([home, ...TEMPORARY]);
+  const taken = new Set([home, ...jvmHomes, ...TEMPORARY]);
   const volumesOf = (kind: Volume['kind'], paths: (string | undefined)[]): Volume[] =>
     paths.flatMap((given) => {
       const path = given && isAbsolute(given) && resolve(given);
@@ -76,6 +92,13 @@ export function hostVolumes({ task, tree, env }: Plan): HostVolumes {
     home,
     volumes: [
       { kind: 'private', path: home, mask: settings },
+      ...jvmHomes.map((path): Volume => {
+        return {
+          kind: 'private',
+          path,
+          mask: new Map([...homeSettings(path, env)].filter(([file]) => OF_THE_JVM.test(file))),
+        };
+      }),
       ...TEMPORARY.filter((path) => path !== tree.root).map((path) => ({ kind: 'private', path }) as const),
       ...volumesOf('cache', packages),
       ...volumesOf('toolchain', toolchains),
