@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { type Copier, type Mount, watchChanges } from './copier.ts';
@@ -6,7 +6,7 @@ import { linkFiles } from './link-files.ts';
 import { type Mask, writeMaskFiles } from './mask.ts';
 import { lineage } from './paths.ts';
 import type { Volume } from './volumes.ts';
-import { childPath, entriesOf } from './walk.ts';
+import { childPath, entriesOf, statsOf, walk } from './walk.ts';
 
 const NAMES_PER_COMMAND = 500;
 
@@ -40,7 +40,10 @@ export function plainCopier(volumes: readonly Volume[], { signal, adjust }: Opti
         copyExcept(new Set([...mask.keys(), ...skipped]), { from, to: placeOf(index) }, signal);
       if (source) await copy(source, frozen?.superseded());
       if (frozen) await copy(frozen.copy);
-      for (const layer of volume.above ?? []) await copy(layer);
+      for (const layer of volume.above ?? []) {
+        await makeRoomFor(layer, placeOf(index));
+        await copy(layer);
+      }
       writeMaskFiles(mask, placeOf(index));
       if (source) moves.push({ from: source, to: placeOf(index) });
     }
@@ -67,6 +70,15 @@ export function plainCopier(volumes: readonly Volume[], { signal, adjust }: Opti
       },
     };
   };
+}
+
+/** Removes the files and links of `target` whose place the layer takes. `cp` would write through a link, to anywhere on the host. */
+function makeRoomFor(layer: string, target: string): Promise<void> {
+  return walk(layer, (folder, entries) => {
+    for (const path of entries.map(({ name }) => join(target, folder, name)))
+      if (statsOf(path)?.isDirectory() === false) rmSync(path);
+    return entries;
+  });
 }
 
 /** Skipped paths are never copied, not even for a moment. `cp` takes each folder that holds none of them whole. */
