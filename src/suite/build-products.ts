@@ -39,7 +39,8 @@ export class BuildProducts {
     const paths: string[] = [];
     for (const build of BUILDS) {
       const folders = new Set(build.folders(written, sources));
-      if (folders.size === 0) continue;
+      // With no sandbox, the caches are the user's own, and not ours to clean.
+      if (folders.size === 0 || (build.caches && this.task.sandbox === 'none')) continue;
       this.#folders.set(build, [...new Set([...(this.#folders.get(build) ?? []), ...folders])]);
       const isProduct = (file: string): boolean =>
         [...lineage(file), '.'].some((each) => folders.has(each) && build.products?.test(posix.relative(each, file)));

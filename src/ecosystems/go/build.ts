@@ -8,6 +8,7 @@ export const build: Build = {
     const isOnlyGo = changes.every(({ path }) => /(\.go|go\.(mod|sum))$/.test(path));
     const usesCgo = async (): Promise<boolean> =>
       Boolean(await sources.tree.git(['grep', '--untracked', '-l', '^import "C"', '--', '*.go']));
-    return !isOnlyGo && (await usesCgo()) ? 'go clean -cache' : '';
+    // A task for another language of the repository may well have no Go.
+    return !isOnlyGo && (await usesCgo()) ? '! command -v go || go clean -cache' : '';
   },
 };

@@ -8,7 +8,9 @@ export const build: Build = {
   // A build script or a macro may read files that it does not declare. So the project's own scripts always run again,
   // and its own crates are rebuilt for any change but an edit of Rust code. Its dependencies never are.
   async outdate(changes, sources) {
-    const manifests = await Promise.all(sources.endingWith('Cargo.toml').map((path) => sources.text(path)));
+    const isVendored = (path: string): boolean => sources.has(path.replace(/Cargo\.toml$/, '.cargo-checksum.json'));
+    const own = sources.endingWith('Cargo.toml').filter((path) => !isVendored(path));
+    const manifests = await Promise.all(own.map((path) => sources.text(path)));
     const names = manifests.flatMap((text) => text.match(/(?<=^\s*name\s*=\s*["'])[\w-]+/gm) ?? []);
     const stale = changes.every((change) => isEdit(change) && change.path.endsWith('.rs')) ? 'run-build-script-*' : '*';
     return `rm -f ${[...new Set(names)].map((name) => `.fingerprint/${name}-${HASH}/${stale}`).join(' ')}`;

@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { edit, expect, folder, put, repository, run, shell, write } from '../../support/harness.js';
+import { edit, expect, FIX, folder, project, put, repository, run, shell, write } from '../../support/harness.js';
 import { languageProject, RUNNERS } from '../../support/languages.js';
 
 const outputsOf = (done) => done.events().flatMap(({ type, output }) => (type === 'tests' && output ? [output] : []));
@@ -98,6 +98,19 @@ test("Go compiles the standard library once, and its cache holds no test's resul
     checks.map(({ output }) => /^ok .*\ds$/m.test(output)),
     [true, true],
   );
+});
+
+const CGO = { 'go.mod': 'module calc\n', 'calc.go': 'package calc\n\nimport "C"\n' };
+
+test('a task with no Go is not stopped by the cgo elsewhere in its repository', async () => {
+  const task = { env: { PATH: '/usr/bin:/bin' }, test: `${process.execPath} --test` };
+  expect(await run({ dir: project(CGO), task, turns: [FIX] }), 'fixed');
+});
+
+test("with no sandbox, the user's Go cache is left alone", async () => {
+  const GOCACHE = write(folder(), { '00/entry-d': '' });
+  expect(await run({ dir: project(CGO), task: { sandbox: 'none' }, env: { GOCACHE }, turns: [FIX] }), 'fixed');
+  assert.deepEqual(fs.readdirSync(GOCACHE, { recursive: true }), ['00', '00/entry-d']);
 });
 
 const C = {
