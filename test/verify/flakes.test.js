@@ -175,3 +175,11 @@ test('a true repair is proven at rates from 5%', () => {
     assert.equal(hunt({ without: { a, c: '+' }, patches: FIX, isQuick: true }).verdict, 'fixed', String(rate));
   }
 });
+
+test('a proposal that leaves a flake unproven does not say that all which the branch broke passes', () => {
+  const world = { without: { ...COIN, old: '-' }, base: { a: '+', old: '-' }, more: DECISION, time: 500_000 };
+  assert.match(hunt({ ...world, patches: FIX }).reason, /^Everything that the branch broke passes/);
+  const without = { ...world.without, b: everyNth(500) };
+  const rare = hunt({ ...world, without, base: { ...world.base, b: '+' }, patches: [{ a: '+', b: '+' }] });
+  assert.match(rare.reason, /^The patch repairs 1 of 2 .* a person must decide/);
+});

@@ -4,6 +4,7 @@ import { diagnosticsOf, faultsOf, isRed, type TestCase } from '../../suite/suite
 import { compareRuns } from '../compare.ts';
 import { isNeed, type Need, type Patch, type ReviewNeed, type Rules, type Run } from '../evidence.ts';
 import { finding, problemsIn } from '../findings.ts';
+import { creditOf } from './credit.ts';
 import { lostTests, named, renamedTests } from './harm.ts';
 import { type Judgement, refuse } from './judge.ts';
 import { bestOf } from './scores.ts';
@@ -43,19 +44,20 @@ export function clear(trial: Trial, rules: Rules, judgement: Judgement): Need | 
   const reviewed = review(trial, rules, { ...judgement, findings, after });
   if (isNeed(reviewed) || reviewed.verdict === 'needs-human') return reviewed;
   return patch.decisions.length > 0 && problemsIn(reviewed.findings).length === 0
-    ? propose(trial, reviewed, judgement)
+    ? propose(trial, rules, reviewed, judgement)
     : reviewed;
 }
 
 /** A sound patch that holds something for a person to decide. */
-function propose(trial: Trial, reviewed: Judgement, judgement: Judgement): Judgement {
+function propose(trial: Trial, rules: Rules, reviewed: Judgement, judgement: Judgement): Judgement {
   const { patch } = trial;
   const { decisions, unlocked } = patch;
   const changed = [...patch.tests, ...trial.scores.compare(trial.after).renamed.map(([was]) => was.name)];
   // A changed snapshot or fixture changes what its tests expect.
   const mayHoldData = unlocked.some(({ file }) => !isDependencyFile(file));
   const tests = [...new Set(changed.length > 0 || !mayHoldData ? changed : trial.passing.map(({ name }) => name))];
-  const partly = trial.triage.inherited
+  const leavesOnlyInherited = trial.triage.inherited && creditOf(trial, rules).mended.length === trial.targets.length;
+  const partly = leavesOnlyInherited
     ? 'Everything that the branch broke passes with the patch'
     : judgement.reason.replace(/\.$/, '');
   const lead = judgement.verdict === 'partial' ? partly : 'Everything passes with the patch';
