@@ -24,8 +24,9 @@ const MAX_BRIEF_BYTES = 48_000;
 /** Sets the model to work in a copy of its own. Its patches go to the gatherer; what is returned is why it stopped. */
 export async function repair(job: Job, tester: Tester, gatherer: Gatherer, need: PatchNeed): Promise<Ending> {
   const { task, clock, transcript } = job;
-  // The loop ends early enough for a partial patch to be verified.
-  const signal = clock.signal(Math.min(clock.left / 4, 2.5 * need.before.ms + 1000));
+  // The loop ends early enough for a partial patch to be verified. A head start does not show how long that takes.
+  const wholeRunMs = need.before.focused ? Infinity : need.before.ms;
+  const signal = clock.signal(Math.min(clock.left / 4, 2.5 * wholeRunMs + 1000));
   const stopped = (reason: string, cutShort = false): Ending => {
     return { kind: 'stopped', reason, cutShort, denials: transcript.totals.denials };
   };

@@ -37,8 +37,8 @@ export interface Box {
   touched: () => Promise<Map<string, string>>;
   /** See `Copy.refresh`. */
   refresh?: () => void;
-  /** Where `output` shows a write refused for its folder's owner, gives later sandboxes a copy of that. False if not. */
-  takeOver?: (output: string) => Promise<boolean>;
+  /** Where `output` shows a write refused for its folder's owner, gives later sandboxes a copy of that, and names it. */
+  takeOver?: (output: string) => Promise<string[]>;
   /** Gives the back end whose sandboxes start with the files as they now are. */
   keep: () => Promise<Backend>;
   /** See `Copy.keepOnly`; for when nothing runs any more. Absent where each copy has another path, since what is built names it. */

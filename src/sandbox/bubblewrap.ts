@@ -35,10 +35,11 @@ export function bubblewrapBackend(plan: Plan): Backend {
 
   /** Copies that stand in for the host's folders, by their paths. */
   const taken = new Map<string | undefined, string>();
-  async function takeOver(output: string): Promise<boolean> {
-    const foreign = refusing([...all, ...optional], output).filter(({ source }) => !taken.has(source));
-    for (const volume of foreign) taken.set(volume.source, await ownCopy(volume, plan.folder, signal));
-    return foreign.length > 0;
+  async function takeOver(output: string): Promise<string[]> {
+    const foreign = refusing([...all, ...optional], output, join(tree.root, task.workdir));
+    for (const volume of foreign.filter(({ source }) => !taken.has(source)))
+      taken.set(volume.source, await ownCopy(volume, plan.folder, signal));
+    return foreign.map(({ path }) => path);
   }
   const withTaken = (mount: Mount): Mount =>
     mount.kind === 'overlay' ? { ...mount, layers: mount.layers.map((layer) => taken.get(layer) ?? layer) } : mount;

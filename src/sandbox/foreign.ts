@@ -1,6 +1,6 @@
 // A sandbox knows one user and one group. In an overlay it cannot write to what belongs to any other.
 import { accessSync, constants, existsSync, mkdtempSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { isWithin, lineage } from '../workspace/paths.ts';
 import { copyExcept } from '../workspace/plain-copier.ts';
 import type { Volume } from '../workspace/volumes.ts';
@@ -8,16 +8,19 @@ import { statsOf } from '../workspace/walk.ts';
 
 const OVERFLOW = /EOVERFLOW|value too large for (defined )?data type/i;
 const REFUSED = new RegExp(`${OVERFLOW.source}|EACCES|permission denied`, 'i');
+/** An absolute path, or any in quotes. */
+const PATH = /(?<=['"‘])[^\s'"’:]+(?=['"’])|(?<![\w.])\/[^\s'"`:]+/g;
 
 export function isForeign(path: string): boolean {
   const stats = statsOf(path);
   return stats !== undefined && (stats.uid !== process.getuid!() || stats.gid !== process.getgid!());
 }
 
-/** The volumes in which a command was refused a write that the user may make outside. */
-export function refusing(volumes: readonly Volume[], output: string): Volume[] {
+/** The volumes in which a command that ran in `cwd` was refused a write that the user may make outside. */
+export function refusing(volumes: readonly Volume[], output: string, cwd: string): Volume[] {
   const lines = output.split('\n').filter((line) => REFUSED.test(line));
-  const paths = lines.flatMap((line) => line.match(/(?<![\w.])\/[^\s'"`:]+/g) ?? []).slice(0, 100);
+  const names = lines.flatMap((line) => line.match(PATH) ?? []).slice(0, 100);
+  const paths = names.map((name) => resolve(cwd, name));
   const overlaid = volumes.filter(({ source, kind }) => source && kind !== 'read-only');
   const named = overlaid.filter((volume) =>
     paths.some((path) => {

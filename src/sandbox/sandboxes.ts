@@ -25,6 +25,8 @@ export function createSandboxes(task: Task, tree: Tree, env: Environment, site: 
   let isLight = false;
   let isJoined = false;
   let takeOver: Box['takeOver'];
+  /** Another task of the site may take a folder over first, and this one must try again all the same. */
+  const takenOver = new Set<string>();
   /** The sandbox that `open` gives next, started ahead where an unused one costs next to nothing. */
   let spare: Promise<Sandbox> | undefined;
 
@@ -111,7 +113,9 @@ export function createSandboxes(task: Task, tree: Tree, env: Environment, site: 
 
   async function adaptTo(output: string): Promise<boolean> {
     if (CROSS_DEVICE.test(output) && setJoined(true)) return true;
-    if (!(await takeOver?.(output))) return false;
+    const folders = (await takeOver?.(output)) ?? [];
+    if (folders.every((folder) => takenOver.has(folder))) return false;
+    for (const folder of folders) takenOver.add(folder);
     spare = undefined;
     return true;
   }

@@ -45,6 +45,10 @@ export class Checks {
     return this.#runs.get(hashOf(changes)) ?? [];
   }
 
+  forget(): void {
+    this.#runs.clear();
+  }
+
   /** The changes, with what the `fix` commands of red checks make of them. The same list if that is nothing. */
   async fixed(changes: readonly Change[]): Promise<readonly Change[]> {
     const { checks } = this.tester.task;

@@ -46,6 +46,8 @@ export class Gatherer {
   #research: Promise<Research> | undefined;
   #intent: Intent | undefined;
   #phase = '';
+  /** The tester's count when the first run ended. */
+  #adaptations: number | undefined;
   /** Each patch as it came, by its id. */
   readonly #offers: Offer[] = [];
 
@@ -62,6 +64,7 @@ export class Gatherer {
   /** Goes on until there is a verdict, or only a patch can help. `retestSignal` may end a retest, but no verification. */
   async gather(retestSignal?: AbortSignal): Promise<Conclusion | PatchNeed> {
     for (;;) {
+      if ((this.#adaptations ?? Infinity) < this.tester.adaptations) await this.#startOver();
       const step = decide({ ...this.#evidence, timeLeft: this.clock.left });
       if (!isNeed(step) || step.need === 'patch') return step;
       await this.#meet(step, retestSignal);
@@ -209,8 +212,18 @@ export class Gatherer {
       this.#evidence = { ...this.#evidence, rules: { ...rules, isSealed: false } };
   }
 
+  /** Copies are now made in another way, and that alone may mend a test. So the runs so far cannot be compared with later ones. */
+  async #startOver(): Promise<void> {
+    await this.tester.forget();
+    const patches = this.#evidence.patches.map((patch) => ({ ...patch, runs: [], controls: [], withAddedTests: [] }));
+    this.#evidence = { ...this.#evidence, unpatched: [], patches };
+    this.#adaptations = undefined;
+  }
+
   /** A focused baseline gives a head start. The whole one then overrules whatever was made of that. */
   async #startFrom(run: Run): Promise<void> {
+    await this.tester.stopRerunning();
+    this.#adaptations ??= this.tester.adaptations;
     const failed = new Set(failing(run).map(({ id }) => id));
     const unpatched = this.#evidence.unpatched.map((each) => ({
       ...each,

@@ -51,10 +51,11 @@ export class Tester {
   readonly checks = new Checks(this);
   readonly installer: Installer;
   readonly products: BuildProducts;
+  /** How often the way of making copies has changed. */
+  adaptations = 0;
   #staleLocks: StaleLocks | undefined;
   readonly #ending = new AbortController();
   #baseline: Promise<SuiteRun> | undefined;
-  #adaptations = 0;
   #idle: { stop: AbortController; stopped: Promise<void> } | undefined;
 
   constructor(
@@ -98,10 +99,13 @@ export class Tester {
 
   /** Whether a command failed through the way in which copies are made. Later ones are made otherwise, so it is worth another try. */
   async adaptTo(output: string): Promise<boolean> {
-    const isAdapted = await this.sandboxes.adaptTo(output);
-    if (!isAdapted) return false;
+    return (await this.sandboxes.adaptTo(output)) && this.#adapted();
+  }
+
+  #adapted(): true {
     this.transcript.record({ type: 'phase', text: 'Trying again on a slower, full copy' });
-    this.#adaptations++;
+    this.adaptations++;
+    this.checks.forget();
     return true;
   }
 
@@ -116,10 +120,17 @@ export class Tester {
     return (this.#baseline ??= this.run([], { phase: 'baseline', signal }));
   }
 
+  /** Has the baseline and the checks run anew when they are next asked for. */
+  async forget(): Promise<void> {
+    await Promise.allSettled([this.#baseline, this.stopRerunning()]);
+    this.#baseline = undefined;
+    this.checks.forget();
+  }
+
   /** Ends the runs that nobody waits for. */
   async stop(): Promise<void> {
     this.#ending.abort();
-    await Promise.allSettled([this.#baseline, this.stopRerunning()]);
+    await this.forget();
   }
 
   /** Repeats an unpatched run until `keep` has had enough, or other work is asked for. */
@@ -201,11 +212,15 @@ export class Tester {
       const run = { ...withTests(tested, locks), checks };
       if (this.task.test) this.#record(options, run);
       // The `verify` commands run here, and may be hindered too.
-      const adaptations = this.#adaptations;
+      const { adaptations } = this;
       await options.inspect?.(sandbox, run);
-      return adaptations === this.#adaptations ? run : undefined;
+      return adaptations === this.adaptations ? run : undefined;
     };
-    const undisturbed = await this.inCopy(changes, work, (run) => options.phase === 'baseline' && !run?.timedOut);
+    const undisturbed = await this.inCopy(
+      changes,
+      work,
+      (run) => options.phase === 'baseline' && run?.timedOut === false,
+    );
     return undisturbed ?? this.#run(changes, options);
   }
 
@@ -213,9 +228,8 @@ export class Tester {
     if (!isRed(run)) return false;
     const again = (only: Selection): Promise<SuiteRun> =>
       this.inCopy([], (sandbox) => this.#test(sandbox, [], { ...options, only }));
-    return (
-      (await this.adaptTo(complaintsOf(run))) || (options.phase === 'baseline' && needsJoinedCopies(run, this, again))
-    );
+    if (await this.adaptTo(complaintsOf(run))) return true;
+    return options.phase === 'baseline' && (await needsJoinedCopies(run, this, again)) && this.#adapted();
   }
 
   async #test(sandbox: Sandbox, changes: readonly Change[], options: RunOptions): Promise<SuiteRun> {

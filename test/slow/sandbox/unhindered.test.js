@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import test from 'node:test';
-import { expect, FIX, folder, IMPORTS, project, run, WORKING, write } from '../../support/harness.js';
+import { expect, FIX, folder, IMPORTS, project, put, run, WORKING, write } from '../../support/harness.js';
 import { checkBackend } from '../../support/sandbox-checks.js';
 import { pathRefusing } from '../../support/sandbox.js';
 
@@ -36,6 +36,17 @@ test('a failure near a rename that has another cause leaves the copies light', a
   assert.match(done.sent, /is-overlay/);
 });
 
+test('a patch that only lets the error of a rename show gets no credit for the slower copy', async () => {
+  const saving = (end) => `import fs from 'node:fs';\nconst { rename: move } = fs.promises;
+export const save = () => (fs.writeFileSync('/tmp/new', ''), move('/tmp/new', 'new')${end});\n`;
+  const dir = project({
+    'src/save.js': saving('.catch(() => {})'),
+    'test/sum.test.js': `${IMPORTS}import fs from 'node:fs';\nimport { save } from '../src/save.js';
+test('saves', async () => { await save(); assert.ok(fs.existsSync('new')); });`,
+  });
+  expect(await run({ dir, turns: [put('src/save.js', saving(''))] }), 'passed');
+});
+
 for (const owner of ['0:50', '1234:1234']) {
   test(`setup installs into a toolchain that belongs to ${owner}`, async () => {
     const tools = write(folder(), { 'bin/tool': '#!/bin/sh\n', 'lib/deep/old': '' });
@@ -50,9 +61,22 @@ for (const owner of ['0:50', '1234:1234']) {
   });
 }
 
-test("tests write to dependencies of another group, and not to the host's", async () => {
-  const dir = write(moving(`fs.writeFileSync('node_modules/p/cache', '')`), { 'node_modules/p/index.js': '' });
+function withForeignDependency() {
+  const dir = moving(`fs.writeFileSync('node_modules/p/cache', '')`, { '.gitignore': 'node_modules\n' });
+  write(dir, { 'node_modules/p/index.js': '' });
   execFileSync('chown', ['-R', ':50', `${dir}/node_modules`]);
+  return dir;
+}
+
+test("tests write to dependencies of another group, and not to the host's", async () => {
+  const dir = withForeignDependency();
   expect(await run({ dir }), 'passed');
   assert.deepEqual(fs.readdirSync(`${dir}/node_modules/p`), ['index.js']);
+});
+
+test('a task whose run began before another of its site took a folder over runs again', async () => {
+  const dir = withForeignDependency();
+  const task = { setup: 'true', tasks: [{ name: 'a' }, { name: 'b', test: 'sleep 3; node --test' }] };
+  const done = await run({ dir, task, args: ['--concurrency', '2'], turns: [FIX] });
+  assert.deepEqual([...done.results.map(({ verdict }) => verdict), done.requests.length], ['passed', 'passed', 0]);
 });
