@@ -52,6 +52,9 @@ const UNATTENDED = {
   GRADLE_OPTS: '-Dorg.gradle.daemon=false',
 };
 
+/** npm would spend 70 seconds on finding out that there is no network. */
+const OFFLINE = { npm_config_fetch_retries: '0' };
+
 /** The variables of a sandbox's commands. `own` holds those that the back end decides, such as HOME. */
 export function sandboxVariables(
   task: Task,
@@ -68,7 +71,7 @@ export function sandboxVariables(
     if (task.passEnv.includes(name)) passed[name] = value;
     else if (allowed.some((pattern) => pattern.test(name))) inherited[name] = withoutUrlSecrets(value);
   }
-  return { ...inherited, ...UNATTENDED, ...own, ...passed, ...task.env };
+  return { ...inherited, ...UNATTENDED, ...(!network && OFFLINE), ...own, ...passed, ...task.env };
 }
 
 /** The host's variables that commands do not get, and that `passEnv` would let in. */
