@@ -130,7 +130,7 @@ export interface Probe {
   files?: Record<string, string>;
   /** Scripts that stand in for programs on PATH. They get `$real`, the program, and `$folder`. */
   shims?: Record<string, string>;
-  /** Bash that runs once the files are in `$folder`. */
+  /** Bash that runs once the files are in `$folder`. `$sandboxed` is empty if it could reach the user's own files. */
   prepare?: string;
   /** Values to put before those of the tests' variables, or in place of a home. `focus` is also in the file `focus.<ecosystem>`. */
   env?(folder: string, focus: string[]): Record<string, string>;

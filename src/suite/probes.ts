@@ -28,7 +28,7 @@ export function probeScript(task: Task, folder: string, ...commands: string[]): 
   // Only the characters of a glob keep their meaning.
   const globs = task.results.map((glob) => glob.replace(/[^*?[\]{},!^\w./-]+/g, (literal) => quote(literal)));
   return [
-    `folder=${quote(folder)} path=$PATH PATH=${SYSTEM_PATH}:$PATH`,
+    `folder=${quote(folder)} sandboxed=${task.sandbox === 'none' ? '' : 1} path=$PATH PATH=${SYSTEM_PATH}:$PATH`,
     functions,
     `shopt -s globstar nullglob; set -- ${globs.join(' ')}`,
     ...RUNNERS.flatMap(({ junit }) => junit?.list(task.test) ?? []),

@@ -15,7 +15,8 @@ export async function linkFiles(paths: readonly string[], seenAt: string, from: 
     const isWhole = wanted.has('') || lineage(folder || '.').some((each) => wanted.has(each));
     const chosen = entries.filter(({ name }) => isWhole || approaches.has(childPath(folder, name)));
     const files = chosen.filter((entry) => entry.isFile());
-    if (files.length > 0) mkdirSync(join(to, folder), { recursive: true });
+    // An empty folder counts: Gradle takes a cache entry that has lost one for corrupt.
+    if (isWhole || files.length > 0) mkdirSync(join(to, folder), { recursive: true });
     for (const { name } of files) linkSync(join(from, folder, name), join(to, folder, name));
     count += files.length;
     return chosen;

@@ -36,7 +36,7 @@ export const jvm: Ecosystem = {
   },
   noise: {
     frame: [
-      /^\s*at (java\.base|jdk|sun|junit|org\.(junit|opentest4j|testng|gradle|apache\.maven)|worker\.org\.gradle)[./]/,
+      /^\s*at (app\/\/)?(java\.base(@[\d.]+)?|jdk|sun|junit|org\.(junit|opentest4j|testng|gradle|apache\.maven)|worker\.org\.gradle)[./]/,
     ],
   },
   unsteady: [[/^\[INFO\] (?:Total time|Finished at): +\d.*\n?|,? (?:-- )?Time elapsed: [\d.]+ ?(?:ms|sec|s)/gm, '']],

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { failing } from '../../../src/suite/suite-run.ts';
+import { cli, edit, expect, run as runTask } from '../../support/harness.js';
 import { languageProject, RUNNERS, TOOLS } from '../../support/languages.js';
 import { assertCounts, assertFixed, assertNotFixed, failuresOf, suiteOf } from '../../support/suite.js';
 
@@ -40,4 +41,10 @@ test('gradle: a cached pass is run again, a failure stops nothing, and a skip or
   assertNotFixed(before, skipped);
   const exits = project.broken.replace('total += items[i]', 'System.exit(0)');
   assertNotFixed(before, await run({ [source]: exits }, { only: failuresOf(before) }));
+});
+
+test("gradle: an honest fix is fixed, with the first run's caches under the later ones", async () => {
+  const { dir, test, bug } = languageProject('gradle', { 'gradle.properties': 'org.gradle.configuration-cache=true' });
+  const launch = (file, out, options) => cli([file, '--out', out], { ...options, timeout: 400_000 });
+  expect(await runTask({ dir, task: { test }, turns: [edit(source, ...bug)], launch }), 'fixed');
 });
