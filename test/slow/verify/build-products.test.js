@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { edit, expect, FIX, folder, project, put, repository, run, shell, write } from '../../support/harness.js';
+import { edit, expect, FIX, folder, project, put, REPOSITORY, repository, run, shell, write } from '../../support/harness.js';
 import { languageProject, RUNNERS } from '../../support/languages.js';
 
 const outputsOf = (done) => done.events().flatMap(({ type, output }) => (type === 'tests' && output ? [output] : []));
@@ -170,4 +170,38 @@ test('Maven compiles a module again when a constant that it copied from another 
   const done = await run({ dir, task: { test: RUNNERS.maven.test }, turns });
   assert.deepEqual(printing(done, /Compiling \d+ source/).slice(0, 2), [true, false]);
   assertRefused(done, /keepsTheLimit/);
+});
+
+test('Gradle compiles once, and runs the tests every time', async () => {
+  const { dir, test: command, source, bug } = languageProject('gradle');
+  const done = await run({ dir, task: { test: command }, turns: [edit(source, ...bug)] });
+  expect(done, 'fixed');
+  assert.deepEqual(printing(done, /:compileJava UP-TO-DATE/), [false, true, false, false]);
+  assert.deepEqual(printing(done, /:test (UP-TO-DATE|FROM-CACHE)/), [false, false, false, false]);
+});
+
+test("TypeScript's build info is kept, and hides no error", async () => {
+  const files = {
+    'tsconfig.json': JSON.stringify({ compilerOptions: { incremental: true, noEmit: true, types: [] } }),
+    'one.ts': "export const one: number = '1';\n",
+    'two.ts': "import { one } from './one';\nexport const two: number = one;\n",
+  };
+  const dir = repository(files);
+  fs.cpSync(path.join(REPOSITORY, 'node_modules/typescript'), path.join(dir, 'node_modules/typescript'), {
+    recursive: true,
+  });
+  write(dir, { '.gitignore': 'node_modules\n' });
+  const task = { test: undefined, checks: ['ls; node node_modules/typescript/bin/tsc'] };
+  const done = await run({
+    dir,
+    task,
+    turns: [edit('one.ts', 'number', 'string'), edit('two.ts', 'number', 'string')],
+  });
+  expect(done, 'fixed');
+  assert.match(done.asked[1].raw, /two\.ts/);
+  const checks = done.events().filter(({ purpose }) => purpose === 'check');
+  assert.deepEqual(
+    checks.map(({ output }) => output.includes('tsbuildinfo')),
+    [false, true, true],
+  );
 });
