@@ -30,7 +30,7 @@ export async function examine(
     await failingTestText(baseline, tree),
     (file) => protection.isEditable(file) || protection.reason(file) !== undefined,
   );
-  const past = await againstIntent(changes, intent, tree, protection.roleOf);
+  const past = await againstIntent(changes, intent, tester, protection.roleOf);
   const decisions = [...past.decisions, ...inspection.decisions];
   const findings = problem ? [finding('Applies', [`it does not apply: ${problem}`], '')] : inspection.findings;
   const inspected = { ...offer, ...inspection, ...past, decisions, findings };

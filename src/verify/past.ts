@@ -2,6 +2,8 @@
 import { type Block, blocksOf } from '../brief/blocks.ts';
 import type { Intent } from '../brief/intent.ts';
 import { identifiersIn } from '../brief/words.ts';
+import type { Installer } from '../dependencies/installer.ts';
+import { isDependencyFile } from '../dependencies/projects.ts';
 import { stemOf } from '../ecosystems/paths.ts';
 import { isOfTests, type RoleOf } from '../ecosystems/roles.ts';
 import { type Change, differs, textOf } from '../workspace/change.ts';
@@ -10,6 +12,7 @@ import { changesSince } from '../workspace/revisions.ts';
 import type { Tree } from '../workspace/tree.ts';
 import type { Patch } from './evidence.ts';
 import { surplus } from './inspect/surplus.ts';
+import { movedBack } from './moved-back.ts';
 
 /** A shorter line, such as `} else {`, comes and goes with any edit. */
 const MIN_LINE_CHARS = 10;
@@ -20,7 +23,7 @@ const SLACK = 3;
 export async function againstIntent(
   changes: readonly Change[],
   intent: Intent | undefined,
-  tree: Tree,
+  { tree, installer }: { tree: Tree; installer: Installer },
   roleOf: RoleOf,
 ): Promise<Pick<Patch, 'undoes' | 'orphans' | 'decisions'>> {
   if (!intent || changes.length === 0) return { undoes: [], orphans: [], decisions: [] };
@@ -30,7 +33,9 @@ export async function againstIntent(
   if (intent.kind !== 'branch') return { undoes, orphans: [], decisions: [] };
 
   const orphans = filesOfOrphans(changes, intent.changes, (file) => isOfTests(roleOf(file)));
+  const projects = changes.some(({ path }) => isDependencyFile(path)) ? await installer.projects() : [];
   const decisions = [
+    ...(await movedBack(projects, tree, intent.changes, changes)).map((name) => `it moves ${name} back from where the branch put it`),
     ...undoes.map((file) => `it undoes a change that the branch made to ${file}`),
     ...orphans.map((file) => `it drops the tests in ${file} of what the branch removed`),
   ];
