@@ -56,12 +56,19 @@ export class BuildProducts {
     this.#layer = (await this.sandboxes.keepFrom(sandbox, paths)) ?? this.#layer;
   }
 
+  /** For products with which the tests do not start. False if there are none. */
+  drop(): boolean {
+    const hadAny = this.#layer !== this.sandboxes;
+    this.#layer = this.sandboxes;
+    return hadAny;
+  }
+
   /** Removes from a copy what would hide its changes from a build, be it kept here or the user's own. */
   async outdate(sandbox: Sandbox, changes: readonly Change[]): Promise<void> {
     for (const [build, folders] of this.#folders) {
       const command = await build.outdate?.(changes, this.#sources!);
       if (!command) continue;
-      const script = `for folder in ${quote(...folders)}; do (cd "./$folder" || exit 0; ${command}) || exit; done`;
+      const script = `for folder in ${quote(...folders)}; do (cd "./$folder" 2>/dev/null || exit 0; ${command}) || exit; done`;
       const { code, output } = await this.#run(sandbox, script, '.');
       if (code !== 0) throw new Error(`Could not remove stale build products: ${output.trim().slice(-300)}`);
     }

@@ -35,7 +35,9 @@ export async function againstIntent(
   const orphans = filesOfOrphans(changes, intent.changes, (file) => isOfTests(roleOf(file)));
   const projects = changes.some(({ path }) => isDependencyFile(path)) ? await installer.projects() : [];
   const decisions = [
-    ...(await movedBack(projects, tree, intent.changes, changes)).map((name) => `it moves ${name} back from where the branch put it`),
+    ...(await movedBack(projects, tree, intent.changes, changes)).map(
+      (name) => `it moves ${name} back from where the branch put it`,
+    ),
     ...undoes.map((file) => `it undoes a change that the branch made to ${file}`),
     ...orphans.map((file) => `it drops the tests in ${file} of what the branch removed`),
   ];

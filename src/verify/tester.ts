@@ -56,6 +56,7 @@ export class Tester {
   #staleLocks: StaleLocks | undefined;
   readonly #ending = new AbortController();
   #baseline: Promise<SuiteRun> | undefined;
+  #testsStart = false;
   #idle: { stop: AbortController; stopped: Promise<void> } | undefined;
 
   constructor(
@@ -208,7 +209,7 @@ export class Tester {
     const work = async (sandbox: Sandbox): Promise<SuiteRun | undefined> => {
       const isDisturbed = watchForIntruders(this.tree);
       const tested = this.task.test ? await this.#test(sandbox, changes, options) : NO_TESTS;
-      if (isDisturbed(tested) || (await this.#wasHindered(tested, options))) return undefined;
+      if (isDisturbed(tested) || (await this.#wasHindered(tested, changes, options))) return undefined;
       const run = { ...withTests(tested, locks), checks };
       if (this.task.test) this.#record(options, run);
       // The `verify` commands run here, and may be hindered too.
@@ -224,8 +225,12 @@ export class Tester {
     return undisturbed ?? this.#run(changes, options);
   }
 
-  async #wasHindered(run: SuiteRun, options: RunOptions): Promise<boolean> {
+  async #wasHindered(run: SuiteRun, changes: readonly Change[], options: RunOptions): Promise<boolean> {
+    const hasStarted = run.tests?.some(({ kind }) => kind !== 'made-up') ?? false;
+    if (options.phase === 'baseline') this.#testsStart ||= hasStarted;
     if (!isRed(run)) return false;
+    // The same files got as far as their tests when they were built from nothing.
+    if (changes.length === 0 && this.#testsStart && !hasStarted && this.products.drop()) return true;
     const again = (only: Selection): Promise<SuiteRun> =>
       this.inCopy([], (sandbox) => this.#test(sandbox, [], { ...options, only }));
     if (await this.adaptTo(complaintsOf(run))) return true;

@@ -1,7 +1,12 @@
+import { posix } from 'node:path';
 import { type Build, markedBy } from '../build.ts';
 
 const maven: Build = {
-  folders: markedBy(/(maven-status|(surefire|failsafe)-reports)\//),
+  // A module that is up to date, and has no tests, shows no sign of the run.
+  folders: (written, sources) =>
+    written.some((path) => /(^|\/)(maven-status|(surefire|failsafe)-reports)\//.test(path))
+      ? sources.endingWith('pom.xml').map((pom) => posix.join(pom, '../target'))
+      : [],
   products: /^((test-)?classes\/.*\.class$|maven-status\/)/,
   // Maven compiles a changed module whole, but can miss the modules that depend on it, with the constants copied into them.
   outdate: (changes) =>

@@ -4,7 +4,19 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { edit, expect, FIX, folder, project, put, REPOSITORY, repository, run, shell, write } from '../../support/harness.js';
+import {
+  edit,
+  expect,
+  FIX,
+  folder,
+  project,
+  put,
+  REPOSITORY,
+  repository,
+  run,
+  shell,
+  write,
+} from '../../support/harness.js';
 import { languageProject, RUNNERS } from '../../support/languages.js';
 
 const outputsOf = (done) => done.events().flatMap(({ type, output }) => (type === 'tests' && output ? [output] : []));
@@ -204,4 +216,9 @@ test("TypeScript's build info is kept, and hides no error", async () => {
     checks.map(({ output }) => output.includes('tsbuildinfo')),
     [false, true, true],
   );
+});
+
+test('products with which the tests do not start are given up', async () => {
+  const task = { test: 'if test -e a.tsbuildinfo; then exit 1; fi; touch a.tsbuildinfo; node --test' };
+  expect(await run({ dir: project(), task, turns: [FIX] }), 'fixed');
 });
