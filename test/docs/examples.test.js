@@ -10,7 +10,7 @@ import { loadTasks } from '../../src/task/load.ts';
 import { cli, exists, folder, git, project, read, REPOSITORY, WORKING, write } from '../support/harness.js';
 
 const DOCS = fs.readdirSync(path.join(REPOSITORY, 'docs'), { recursive: true }).map((name) => `docs/${name}`);
-const PAGES = ['README.md', ...DOCS].filter((page) => page.endsWith('.md') && exists(REPOSITORY, page));
+const PAGES = ['README.md', 'CHANGELOG.md', ...DOCS].filter((page) => page.endsWith('.md') && exists(REPOSITORY, page));
 const FENCE = /^```(\w*)\n([^]*?)^```$/gm;
 const CODE = /`([^`]+)`/g;
 /** These need no key, no network and no other run, and end at once. */
