@@ -105,6 +105,11 @@ export function markOf({ name, passed, detail }: Finding): { sign: string; word:
   return isPartly ? { sign: '◐', word: 'Partly', tone: 'warn' } : { sign: '✓', word: 'Passed', tone: 'good' };
 }
 
+/** The reason without a proposal's decisions, which its remarks list. */
+export function reasonAboveRemarks({ reason, proposal }: Result): string {
+  return proposal ? reason.replace(`: ${proposal.decisions.slice(0, 3).join('; ')}`, '') : reason;
+}
+
 /** Things to know about a result that its reason leaves out. */
 export function remarks(result: Result): string[] {
   const { history, reruns, verdict, known, notes, proposal } = result;

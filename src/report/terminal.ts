@@ -7,7 +7,17 @@ import type { Event, Result, RunInfo, Summary } from '../transcript/format.ts';
 import { awaitsReading } from '../transcript/result.ts';
 import { hasVerifiedPatch, isGreen } from '../transcript/verdict.ts';
 import { stepOf, isNews } from './describe.ts';
-import { costOf, grouped, inReadingOrder, overview, remarks, notices, toneOf, type Tone } from './digest.ts';
+import {
+  costOf,
+  grouped,
+  inReadingOrder,
+  overview,
+  reasonAboveRemarks,
+  remarks,
+  notices,
+  toneOf,
+  type Tone,
+} from './digest.ts';
 import { diagnosticChange, elapsed, testChange } from './figures.ts';
 import { applyCommand, awaitsApplying, nextStep, showCommand } from './next-step.ts';
 import { oneLine, visible, withoutLogCommands } from './text.ts';
@@ -67,7 +77,7 @@ export function closingTable(summary: Summary, out: string, paint: Paint, roots?
     const cures = verdict === 'blocked' ? rulesThatAllow(denials) : [];
     const next = nextStep(result, out, summary.run);
     const details = [
-      verdict === 'passed' ? '' : reason,
+      verdict === 'passed' ? '' : reasonAboveRemarks(result),
       ...cures.filter((cure) => !reason.includes(cure)).map((cure) => `To allow what was denied: ${cure}`),
       ...remarks(result),
       // The commands come together, below the table.

@@ -12,10 +12,9 @@ import { readDiff } from './read-diff.ts';
 /** Just under what GitHub takes as a job summary. */
 const MAX_MARKDOWN_BYTES = 1_000_000;
 
-/** Writes the four reports, the most needed first. A reader finds each whole or not at all. */
-export async function writeReports(out: string, summary: Summary): Promise<void> {
+/** Writes the four reports, the most needed first, each whole or not at all. Their commands call `out` `folder`. */
+export async function writeReports(out: string, summary: Summary, folder = fromRoot(out)): Promise<void> {
   const diffOf = (result: Result): string | undefined => readDiff(out, result);
-  const folder = fromRoot(out);
   await writeWhole(out, 'summary.json', [summaryJson(summary)]);
   await writeWhole(out, 'junit.xml', junitXml(summary, folder));
   await writeWhole(out, 'summary.md', [summaryMarkdown(summary, diffOf, MAX_MARKDOWN_BYTES, folder)]);

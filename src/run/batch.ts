@@ -102,7 +102,8 @@ export async function runBatch(all: readonly Task[], options: BatchOptions): Pro
     for (const { notes } of verified) notes.push(notApplied ?? 'Applied to your working tree.');
     const ms = Date.now() - started.getTime();
     const summary: Summary = { version: FORMAT_VERSION, run: { ...run, ms, notApplied }, tasks: results };
-    await writeReports(out, summary).catch((error: unknown) => {
+    const isInEveryProject = tasks.every(({ root }) => isWithin(root, realPath(out)));
+    await writeReports(out, summary, isInEveryProject ? undefined : out).catch((error: unknown) => {
       if (verified.length === 0 || notApplied) throw error;
       const names = verified.map(({ name }) => name).join(', ');
       throw new Error(`${messageOf(error)}\nYour working tree has been patched all the same, for ${names}.`);

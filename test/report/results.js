@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import fc from 'fast-check';
 import { writeReports } from '../../src/report/write-reports.ts';
+import { folderOf } from '../../src/task/folder-name.ts';
 import { bareResult } from '../../src/transcript/result.ts';
 import { hasVerifiedPatch, VERDICTS } from '../../src/transcript/verdict.ts';
 
@@ -130,7 +131,7 @@ export async function resultsFolder(tasks, { run, text, diff = DIFF, dir = folde
       'transcript.json': JSON.stringify({ version: 1, task: events[0].task, result, events }),
       ...(result.changedFiles.length > 0 && { [patch]: diff }),
     };
-    folder(files, path.join(dir, result.name));
+    folder(files, path.join(dir, folderOf(result.name)));
   }
   await writeReports(dir, summary);
   return dir;

@@ -89,7 +89,7 @@ export function highlight(root: Element, words: string[]): void {
       node.parentElement?.closest('details')?.setAttribute('open', '');
     }
   }
-  CSS.highlights.set('match', new Highlight(...ranges));
+  CSS.highlights?.set('match', new Highlight(...ranges));
   ranges[0]?.startContainer.parentElement?.scrollIntoView({ block: 'nearest' });
 }
 

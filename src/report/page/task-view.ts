@@ -1,7 +1,7 @@
 import { folderOf } from '../../task/folder-name.ts';
 import type { Counts, Failure, Finding, Result } from '../../transcript/format.ts';
 import { hasVerifiedPatch, patchName } from '../../transcript/verdict.ts';
-import { statusBefore, markOf, messagesOf, remarks, toneOf } from '../digest.ts';
+import { statusBefore, markOf, messagesOf, reasonAboveRemarks, remarks, toneOf } from '../digest.ts';
 import { elapsed, plural, spend } from '../figures.ts';
 import { nextStep, patchTitle } from '../next-step.ts';
 import { splitAtCode } from '../text.ts';
@@ -17,9 +17,8 @@ const STATUS_TONES = { passed: 'good', failed: 'bad', skipped: 'warn', absent: '
 export function taskView({ result, diff }: PageTask, page: PageRun): Child {
   const { name, verdict, reason, diagnostics, explanation, checks, denials, failures, tests } = result;
   const denied = denials.length > 0 && section(plural(denials.length, 'denied call'), denialsView(denials));
-  // A blocked task's denial and a proposal's decisions come right below, and need not be read twice.
-  const decisions = `: ${result.proposal?.decisions.slice(0, 3).join('; ')}`;
-  const lead = reason.replace(verdict === 'blocked' && denied ? /(?<=\.) [^]*/ : decisions, '');
+  // The rest of a blocked task's reason is the denial, which comes right below.
+  const lead = verdict === 'blocked' && denied ? reason.replace(/(?<=\.) [^]*/, '') : reasonAboveRemarks(result);
   const tested = (tests.before || tests.after || failures.length > 0) && section('Tests', testsView(result));
   const checked = diagnostics && section('Checks', diagnosticsView(diagnostics, result));
   const notes = remarks(result).map((remark) => el('li', withCode(remark)));

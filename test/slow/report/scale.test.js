@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { writeReports } from '../../../src/report/write-reports.ts';
 import { fixed, folder, read, resultsFolder, summaryOf } from '../../report/results.js';
 import { cli } from '../../support/harness.js';
-import { launchChromium } from './browser.js';
+import { launch, texts } from './browser.js';
 
 const sources = fs.readdirSync('src/report').filter((name) => name.endsWith('.ts'));
 const text = sources
@@ -39,10 +39,11 @@ test('a merge fits in a heap smaller than the transcripts', async () => {
 });
 
 test('the page lists them all, and draws only the one that is open', async (t) => {
-  const browser = await launchChromium();
+  const browser = await launch('chromium');
   t.after(() => browser.close());
   const page = await browser.newPage();
-  const devtools = await page.context().newCDPSession(page);
+  await page.setViewport({ width: 1280, height: 720 });
+  const devtools = await page.createCDPSession();
   await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
   await page.goto(`${pathToFileURL(`${dir}/report.html`)}#task=task-499`);
   await page.waitForSelector('.timeline');
@@ -50,5 +51,5 @@ test('the page lists them all, and draws only the one that is open', async (t) =
   const { metrics } = await devtools.send('Performance.getMetrics');
   const busy = metrics.find(({ name }) => name === 'TaskDuration').value * 1000;
   t.diagnostic(`loaded in ${Math.round(loaded)} ms, ${Math.round(busy)} ms of CPU on the main thread`);
-  assert.deepEqual([await page.locator('.row').count(), await page.locator('.timeline').count()], [500, 1]);
+  assert.deepEqual([(await texts(page, '.row')).length, (await texts(page, '.timeline')).length], [500, 1]);
 });
