@@ -30,7 +30,7 @@ export interface Research {
 
 /** Finds what a brief could hold, and only reads. `past` is a change that was meant, or the last commit on which the task passed. */
 export async function research(task: Task, tree: Tree, run: SuiteRun, past?: Intent | string): Promise<Research> {
-  const files = new SourceFiles(tree, await tree.files(), task.workdir);
+  const files = new SourceFiles(tree, task.workdir);
   const sources = new Sources(files, await findRoles(files, run.tests));
   const steadied = (text: string): string => steady(text, tree.root, task.workdir);
   const bases = basesOf(tree.head, typeof past === 'object' ? past.from : past);

@@ -14,19 +14,15 @@ export class Sources extends SourceFiles {
   #code: string[] | undefined;
 
   constructor(
-    { tree, paths, workdir }: SourceFiles,
+    { tree, workdir }: SourceFiles,
     readonly roleOf: RoleOf,
   ) {
-    super(tree, paths, workdir);
+    super(tree, workdir);
   }
 
   readonly isTest = (path: string): boolean => isOfTests(this.roleOf(path));
   readonly isCode = (path: string): boolean =>
     isCode(path) && !NOT_OURS.test(path) && this.roleOf(path) !== 'installed dependency';
-
-  isInWorkdir(path: string): boolean {
-    return this.workdir === '.' || path.startsWith(`${this.workdir}/`);
-  }
 
   codeInWorkdir(): readonly string[] {
     return (this.#code ??= this.paths.filter((path) => this.isInWorkdir(path) && this.isCode(path)));

@@ -34,7 +34,7 @@ export const textIn = async (tree: Tree, file: string): Promise<string> => (awai
 
 /** The projects of the user's tree, but for those that are test data or other people's code. */
 export async function findProjects(tree: Tree, workdir: string): Promise<Project[]> {
-  const files = new Set((await tree.files()).filter(isDependencyFile));
+  const files = new Set(tree.files.filter(isDependencyFile));
   const texts = new Map<string, Promise<string>>();
   const read = (file: string): Promise<string> => texts.get(file) ?? texts.set(file, textIn(tree, file)).get(file)!;
 

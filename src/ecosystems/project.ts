@@ -106,9 +106,10 @@ async function filesInGit(cwd: string): Promise<string[]> {
   return git.stdout.split('\0');
 }
 
-/** Whether the folder itself has a file with such a name. */
-export function hasFile({ files }: Project, folder: string, name: RegExp): boolean {
-  return files.some((file) => name.test(path.basename(file)) && path.dirname(file) === folder);
+/** Gives a tool's usual call for a folder that itself has a file with such a name. */
+export function having(name: RegExp, call: string): (project: Project, folder: string) => string | false {
+  return ({ files }, folder) =>
+    files.some((file) => name.test(path.basename(file)) && path.dirname(file) === folder) && call;
 }
 
 /** Those of the folders that hold a matching file, not counting the files of folders nested in them. */

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { detectMake } from './common/detect.ts';
 import { common } from './common/index.ts';
 import { cpp } from './cpp/index.ts';
-import type { Ecosystem, Script } from './ecosystem.ts';
+import type { Ecosystem, Runner, Script } from './ecosystem.ts';
 import { withChecks } from './find-checks.ts';
 import { go } from './go/index.ts';
 import { jvm } from './jvm/index.ts';
@@ -12,6 +12,7 @@ import { python } from './python/index.ts';
 import { rust } from './rust/index.ts';
 import { scripting } from './scripting/index.ts';
 import type { SourceFiles } from './source-files.ts';
+import type { TestCase } from './tally.ts';
 import { systemPackages } from './toolchain.ts';
 
 /** All of them apply at once, since repositories mix languages. */
@@ -22,6 +23,7 @@ export const CHECKERS = ECOSYSTEMS.flatMap(({ checkers }) => checkers ?? []);
 const BY_EXTENSION = new Map(ECOSYSTEMS.flatMap((each) => each.extensions.map((name) => [`.${name}`, each])));
 
 export const ecosystemOf = (file: string): Ecosystem | undefined => BY_EXTENSION.get(path.extname(file).toLowerCase());
+export const runnerOf = ({ path }: TestCase): Runner | undefined => RUNNERS.find(({ name }) => name === path[0]);
 export const isCode = (file: string): boolean => ecosystemOf(file) !== undefined;
 
 export function findSuites(project: Project): Suite[] {

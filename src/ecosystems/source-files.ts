@@ -16,8 +16,8 @@ export class SourceFiles {
 
   constructor(
     readonly tree: Tree,
-    readonly paths: readonly string[],
     readonly workdir: string,
+    readonly paths = tree.files,
   ) {
     this.#paths = new Set(paths);
     this.#listing = `\0/${paths.join('\0/')}\0`;
@@ -25,6 +25,10 @@ export class SourceFiles {
 
   has(path: string): boolean {
     return this.#paths.has(path);
+  }
+
+  isInWorkdir(path: string): boolean {
+    return this.workdir === '.' || path.startsWith(`${this.workdir}/`);
   }
 
   withStem(stem: string): string[] {

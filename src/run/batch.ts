@@ -141,7 +141,7 @@ async function runOne(
   snapshots: Shared<Promise<Snapshot>>,
   sites: Shared<Site>,
 ): Promise<Result> {
-  const { env, hide, models, person, patch, budget, signal, history, failed } = batch;
+  const { env, models, budget, signal, history } = batch;
   const transcript = new Transcript(batch.out, task.name, (event) => batch.onEvent?.(task.name, event));
   const earlier = history?.tasks.get(task.name);
   const pastFlakes = history?.flakes ?? NO_PAST_FLAKES;
@@ -172,24 +172,7 @@ async function runOne(
     const meter = new Meter(new TaskBudget(task, budget, models), transcript);
     return await snapshots
       .of(task, () => takeSnapshot(task.root, { ...batch, kinds: FILE_KINDS }))
-      .then((snapshot) =>
-        runTask({
-          task,
-          env,
-          hide,
-          snapshot,
-          sites,
-          transcript,
-          clock,
-          meter,
-          models,
-          person,
-          earlier,
-          pastFlakes,
-          patch,
-          failed,
-        }),
-      )
+      .then((snapshot) => runTask({ ...batch, task, snapshot, sites, transcript, clock, meter, earlier, pastFlakes }))
       .catch((error: unknown) => transcript.finish(outcomeOf(interruptionOf(error, signal))));
   } catch (error) {
     return {

@@ -65,7 +65,7 @@ export async function recall(
   const isEnough = hasSoundPatch(earlier.result.verdict) && isSame(before);
   if (!isSame(before.focused && !isEnough ? await tester.baseline() : before)) return undefined;
   const { result, patch } = earlier;
-  const isSameTree = result.base?.tree !== undefined && result.base.tree === (await hashOfTree(task, tree));
+  const isSameTree = result.base?.tree !== undefined && result.base.tree === hashOfTree(task, tree);
   const note = (text: string): void => transcript.record({ type: 'note', text });
 
   if (!hasSoundPatch(result.verdict)) {
@@ -106,7 +106,7 @@ export async function marksForHistory(job: Job, tree: Tree, conclusion: Conclusi
   const marks = { commit: tree.head, uncommitted, lastGreen };
   if (job.patch || !before || !isRed(before)) return marks;
   const isSpent = SPENT.includes(verdict) && !cutShort;
-  return { ...marks, failure: hashOfFailure(before), tree: isSpent ? await hashOfTree(job.task, tree) : undefined };
+  return { ...marks, failure: hashOfFailure(before), tree: isSpent ? hashOfTree(job.task, tree) : undefined };
 }
 
 function hashOfFailure(run: SuiteRun): string {
@@ -118,8 +118,8 @@ function hashOfFailure(run: SuiteRun): string {
 }
 
 /** Covers the task too: another model, prompt, rule or limit deserves another try. */
-async function hashOfTree({ root: _root, file: _file, ...task }: Task, tree: Tree): Promise<string> {
-  return hash([task, await tree.fingerprint()]);
+function hashOfTree({ root: _root, file: _file, ...task }: Task, tree: Tree): string {
+  return hash([task, tree.fingerprint()]);
 }
 
 function hash(value: unknown): string {

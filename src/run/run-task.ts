@@ -29,7 +29,7 @@ export async function runTask(job: Job): Promise<Result> {
   const site = sites.of(task, () => new Site(task, tree, env, hide));
   const sandboxes = createSandboxes(task, tree, env, site);
   const tester = new Tester(task, tree, sandboxes, transcript, signal);
-  const start = { rules: rulesOf(task, job.patch !== undefined, job.pastFlakes), lead: await leadFor(job, tree) };
+  const start = { rules: rulesOf(task, job.patch !== undefined, job.pastFlakes), lead: leadFor(job, tree) };
   const reviewer = meter.wrap(models(task.reviewer));
   const gatherer = new Gatherer(tester, reviewer, start, earlier?.result.base?.lastGreen, clock);
 
@@ -61,10 +61,10 @@ async function takeSteps(job: Job, tester: Tester, gatherer: Gatherer): Promise<
 }
 
 /** The tests that the red CI job saw fail, or else the last run. */
-async function leadFor({ task, failed, earlier, transcript }: Job, tree: Tree): Promise<Selection | undefined> {
+function leadFor({ task, failed, earlier, transcript }: Job, tree: Tree): Selection | undefined {
   const remembered = earlier?.result.failures.filter(({ before }) => before === 'failed') ?? [];
   if (!failed && remembered.length === 0) return undefined;
-  const sources = new SourceFiles(tree, await tree.files(), task.workdir);
+  const sources = new SourceFiles(tree, task.workdir);
   const reported = failed && leadOf(failed, sources);
   const text = '--failed names no failing test that this task could start with.';
   if (failed && !reported) transcript.record({ type: 'phase', text });

@@ -111,7 +111,7 @@ export class WorkingCopy implements Workspace {
     if (touched.length === 0) return [];
 
     const isMeant = (file: string): boolean => this.#edited.has(file) || this.#authored.has(file);
-    const existing = new Set(await tree.files());
+    const existing = new Set(tree.files);
     const candidates = touched.filter((file) => isMeant(file) || existing.has(file) || !byProducts.resembles(file));
     const ignored = await tree.ignored(candidates.filter((file) => !existing.has(file)));
 

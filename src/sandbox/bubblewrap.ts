@@ -13,7 +13,7 @@ import { sandboxProblem } from './install.ts';
 import { aside, fill, joinMounts } from './joined.ts';
 import { sharedPipes } from './pipes.ts';
 import { startSupervisor } from './supervisor.ts';
-import { SYSTEM_PATH } from './supervisor-script.ts';
+import { SYSTEM_PATH } from './system-path.ts';
 import { systemMounts } from './system-mounts.ts';
 
 /** Ways to make the private copy. They isolate alike, so trying the next one weakens nothing. */

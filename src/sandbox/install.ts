@@ -3,7 +3,7 @@ import { execa } from 'execa';
 import type { Environment } from '../task/task.ts';
 import { bubblewrapCommand } from './bubblewrap-command.ts';
 import { quote } from './quote.ts';
-import { SYSTEM_PATH } from './supervisor-script.ts';
+import { SYSTEM_PATH } from './system-path.ts';
 import { systemFolders } from './system-mounts.ts';
 
 const STEP_LIMIT_MS = 180_000;

@@ -8,7 +8,7 @@ import { type Box, RUNTIME } from './backend.ts';
 import { startJob } from './job.ts';
 import COPY from './joined.sh' with { type: 'text' };
 import { withArguments } from './quote.ts';
-import { SYSTEM_PATH } from './supervisor-script.ts';
+import { SYSTEM_PATH } from './system-path.ts';
 
 /** Where the usual mount of each joined path is put instead. The tree is the first. */
 export const aside = (index: number): string => `${RUNTIME}/aside/${index}`;

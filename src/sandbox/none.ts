@@ -13,7 +13,7 @@ import { sandboxVariables } from './environment.ts';
 import { hostVolumes } from './host-volumes.ts';
 import { sharedPipes } from './pipes.ts';
 import { startSupervisor } from './supervisor.ts';
-import { SYSTEM_PATH } from './supervisor-script.ts';
+import { SYSTEM_PATH } from './system-path.ts';
 
 /** No isolation: a private copy, a private home folder and the allowed variables. The copy is at another path. */
 export function noSandboxBackend(plan: Plan): Backend {

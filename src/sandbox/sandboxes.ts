@@ -73,17 +73,14 @@ export function createSandboxes(task: Task, tree: Tree, env: Environment, site: 
     }
   }
 
-  const layerOf = (open: Layer['open'], base?: Backend): Layer => ({
+  const layerOf = (base?: Backend, open = () => openNew(base)): Layer => ({
     open,
     async openToEdit() {
       const sandbox = await open();
       await commitWork(sandbox, tree);
       return sandbox;
     },
-    async extend(run, { network }) {
-      const kept = await keep(run, network, base);
-      return layerOf(() => openNew(kept), kept);
-    },
+    extend: async (run, { network }) => layerOf(await keep(run, network, base)),
   });
 
   async function keepFrom(sandbox: Sandbox, paths: readonly string[]): Promise<Layer | undefined> {
@@ -92,8 +89,7 @@ export function createSandboxes(task: Task, tree: Tree, env: Environment, site: 
     await supervisor.stop();
     const { folder } = await site.place();
     layers.push(folder);
-    const kept = await keepOnly(paths, folder);
-    return layerOf(() => openNew(kept), kept);
+    return layerOf(await keepOnly(paths, folder));
   }
 
   async function open(): Promise<Sandbox> {
@@ -144,7 +140,7 @@ export function createSandboxes(task: Task, tree: Tree, env: Environment, site: 
     },
     join: setJoined,
     adaptTo,
-    ...layerOf(open),
+    ...layerOf(undefined, open),
     keepFrom: (...args) => tracked(keepFrom(...args)),
     dispose,
   };

@@ -4,7 +4,7 @@ import FILE from './file.sh' with { type: 'text' };
 import { startJob } from './job.ts';
 import { quote, withArguments } from './quote.ts';
 import type { Job, Sandbox, SpawnOptions } from './sandbox.ts';
-import { SYSTEM_PATH } from './supervisor-script.ts';
+import { SYSTEM_PATH } from './system-path.ts';
 
 const MAX_READ_BYTES = 64 * 1024 * 1024;
 

@@ -4,9 +4,14 @@ import { execa } from 'execa';
 import type { Environment } from '../task/task.ts';
 import SUPERVISOR from './supervisor.sh' with { type: 'text' };
 import { deferred, settlesWithin } from './waiting.ts';
-import { SEALED, SYSTEM_PATH } from './supervisor-script.ts';
+import { SYSTEM_PATH } from './system-path.ts';
 
 const PATIENCE_MS = 1000;
+/**
+ * Runs the supervisor from a copy of bash that nobody may read. Linux then lets no job trace it or open its
+ * descriptors through /proc, so that no job can forge an exit code. The name also spares it a `pkill bash`.
+ */
+const SEALED = `PATH=${SYSTEM_PATH}:$PATH install -m 111 "$BASH" "$0" && exec "$0" --norc -c "$@" "$BASH"`;
 
 export interface Launch {
   /** The command that runs what follows it in isolation, ending in `bash`. */

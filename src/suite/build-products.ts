@@ -15,30 +15,26 @@ const BUILDS = ECOSYSTEMS.flatMap(({ builds }) => builds ?? []);
 
 /** What the compilers made of the unpatched code. It lies under later copies, and nothing that tests wrote does. */
 export class BuildProducts {
-  #layer: Layer;
+  layer: Layer;
   readonly #folders = new Map<Build, string[]>();
-  #sources: SourceFiles | undefined;
+  readonly #sources: SourceFiles;
 
   constructor(
     private readonly task: Task,
-    private readonly tree: Tree,
+    tree: Tree,
     private readonly sandboxes: Sandboxes,
     private readonly signal: AbortSignal,
   ) {
-    this.#layer = sandboxes;
-  }
-
-  get layer(): Layer {
-    return this.#layer;
+    this.layer = sandboxes;
+    this.#sources = new SourceFiles(tree, task.workdir);
   }
 
   /** Takes them from a copy with no changes, which may be closed for that. */
   async keep(sandbox: Sandbox, touched: ReadonlyMap<string, string>): Promise<void> {
-    const sources = (this.#sources ??= new SourceFiles(this.tree, await this.tree.files(), this.task.workdir));
     const written = [...touched.keys()];
     const paths: string[] = [];
     for (const build of BUILDS) {
-      const folders = new Set(build.folders(written, sources));
+      const folders = new Set(build.folders(written, this.#sources));
       // With no sandbox, the caches are the user's own, and not ours to clean.
       if (folders.size === 0 || (build.caches && this.task.sandbox === 'none')) continue;
       this.#folders.set(build, [...new Set([...(this.#folders.get(build) ?? []), ...folders])]);
@@ -52,8 +48,8 @@ export class BuildProducts {
       for (const file of products) paths.push(posix.join(sandbox.root, file));
     }
     // They would be the products of other code than the next copy has.
-    if (paths.length === 0 || written.some((file) => sources.has(file) && isCode(file))) return;
-    this.#layer = (await this.sandboxes.keepFrom(sandbox, paths)) ?? this.#layer;
+    if (paths.length === 0 || written.some((file) => this.#sources.has(file) && isCode(file))) return;
+    this.layer = (await this.sandboxes.keepFrom(sandbox, paths)) ?? this.layer;
   }
 
   /** For products with which the tests do not start. False if there are none. */
@@ -66,7 +62,7 @@ export class BuildProducts {
   /** Removes from a copy what would hide its changes from a build, be it kept here or the user's own. */
   async outdate(sandbox: Sandbox, changes: readonly Change[]): Promise<void> {
     for (const [build, folders] of this.#folders) {
-      const command = await build.outdate?.(changes, this.#sources!);
+      const command = await build.outdate?.(changes, this.#sources);
       if (!command) continue;
       const script = `for folder in ${quote(...folders)}; do (cd "./$folder" 2>/dev/null || exit 0; ${command}) || exit; done`;
       const { code, output } = await this.#run(sandbox, script, '.');

@@ -7,19 +7,14 @@ import type { Tree } from '../workspace/tree.ts';
 export class CopyFiles extends SourceFiles {
   readonly #changes: Map<string, Change>;
 
-  static async of(tree: Tree, workdir: string, root: string, changes: readonly Change[] = []): Promise<CopyFiles> {
-    return new CopyFiles(tree, await tree.files(), workdir, root, changes);
-  }
-
   /** `root` is the copy's, as its commands see it. */
-  private constructor(
+  constructor(
     tree: Tree,
-    paths: readonly string[],
     workdir: string,
     readonly root: string,
-    changes: readonly Change[],
+    changes: readonly Change[] = [],
   ) {
-    super(tree, [...paths, ...changes.filter(({ before }) => !before).map(({ path }) => path)], workdir);
+    super(tree, workdir, [...tree.files, ...changes.filter(({ before }) => !before).map(({ path }) => path)]);
     this.#changes = new Map(changes.map((change) => [change.path, change]));
   }
 

@@ -1,5 +1,5 @@
 import type { Ecosystem } from '../ecosystems/ecosystem.ts';
-import { ECOSYSTEMS, RUNNERS } from '../ecosystems/registry.ts';
+import { ECOSYSTEMS, runnerOf } from '../ecosystems/registry.ts';
 import type { Selection, TestCase } from './suite-run.ts';
 
 /** What each ecosystem's runners are to select. Those of the others run in full. */
@@ -26,8 +26,7 @@ export function focusOn({ tests, among, isExact }: Selection): Focus | undefined
 
 /** The other tests that share the test's process. Undefined when its runner cannot run it apart from them. */
 export function neighboursOf(test: TestCase, among: readonly TestCase[]): TestCase[] | undefined {
-  const runner = RUNNERS.find(({ name }) => name === test.path[0]);
-  const depth = runner?.processDepth;
+  const depth = runnerOf(test)?.processDepth;
   if (!depth || test.kind || !selectorOf(test)) return undefined;
   const shares = (other: TestCase, length: number): boolean =>
     test.path.slice(0, length).every((name, at) => name === other.path[at]);
@@ -39,7 +38,7 @@ export function neighboursOf(test: TestCase, among: readonly TestCase[]): TestCa
 }
 
 function selectorOf(test: TestCase): string | undefined {
-  const selector = RUNNERS.find(({ name }) => name === test.path[0])?.selector?.(test);
+  const selector = runnerOf(test)?.selector?.(test);
   // The probes read one a line.
   return selector?.includes('\n') ? undefined : selector;
 }

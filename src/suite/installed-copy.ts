@@ -15,7 +15,7 @@ export async function importsInstalledCopy(
   { task, tree, sandboxes }: Scene,
   signal?: AbortSignal,
 ): Promise<string | undefined> {
-  const sources = new SourceFiles(tree, await tree.files(), task.workdir);
+  const sources = new SourceFiles(tree, task.workdir);
   // A service may be what loads the source.
   for (const ecosystem of task.services.length > 0 || run.timedOut ? [] : ECOSYSTEMS) {
     if (!failing(run).some(({ file }) => file && ecosystemOf(file) === ecosystem)) continue;

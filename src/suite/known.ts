@@ -1,7 +1,7 @@
 // Failures that the task lists under `known`. They do not count, and the model is not shown them.
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { RUNNERS } from '../ecosystems/registry.ts';
+import { runnerOf } from '../ecosystems/registry.ts';
 import type { Task } from '../task/task.ts';
 import type { Result } from '../transcript/format.ts';
 import { matcher } from './protection.ts';
@@ -53,9 +53,7 @@ export function accountOfKnown({ known = [] }: SuiteRun, task: Task): Result['kn
 
 /** A known failure that no probe could keep out of the exit code. */
 export function unexcused({ known }: SuiteRun): TestCase | undefined {
-  const isExcused = (test: TestCase): boolean =>
-    RUNNERS.some(({ name, cannotExcuse }) => name === test.path[0] && !cannotExcuse);
-  return known?.find((test) => isFailure(test) && !isExcused(test));
+  return known?.find((test) => isFailure(test) && (!runnerOf(test) || runnerOf(test)?.cannotExcuse));
 }
 
 /** The run's output, less the lines that name a known failure or repeat what it said. */

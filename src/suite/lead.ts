@@ -4,7 +4,6 @@ import { readJunit } from '../ecosystems/formats/junit.ts';
 import { ecosystemOf } from '../ecosystems/registry.ts';
 import { roleByPath } from '../ecosystems/roles.ts';
 import type { SourceFiles } from '../ecosystems/source-files.ts';
-import { isWithin } from '../workspace/paths.ts';
 import type { Selection, TestCase } from './suite-run.ts';
 
 /** With more failures, so much is broken that the whole suite is the place to start. */
@@ -46,13 +45,11 @@ function filesOf({ name, file = '', message = '' }: Reported, sources: SourceFil
     const scope = parts.slice(0, index + 1).join('/');
     return sources.withStem(stem).filter((path) => sharesEnd(path.slice(0, path.lastIndexOf('.')), scope));
   });
-  const isOwn = (path: string): boolean => sources.workdir === '.' || isWithin(sources.workdir, path);
   const mayHoldTests = (path: string): boolean =>
-    /^(likely )?test$/.test(roleByPath(path) ?? '') || ecosystemOf(path)?.testsBesideCode === true;
+    sources.isInWorkdir(path) &&
+    (/^(likely )?test$/.test(roleByPath(path) ?? '') || ecosystemOf(path)?.testsBesideCode === true);
   const guesses = [named(`${file} ${name}`), byClass, named(message.slice(0, MAX_MESSAGE_CHARS))];
-  return (
-    guesses.map((paths) => [...new Set(paths)].filter(isOwn).filter(mayHoldTests)).find(({ length }) => length) ?? []
-  );
+  return guesses.map((paths) => [...new Set(paths)].filter(mayHoldTests)).find(({ length }) => length) ?? [];
 }
 
 /** All the runners of one language are told the same of what to run, so any that can select the test will do. */

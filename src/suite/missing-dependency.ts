@@ -20,7 +20,7 @@ export async function missingDependency(
   run: SuiteRun,
   declaredOnly: boolean,
 ): Promise<string | undefined> {
-  const sources = new SourceFiles(tree, await tree.files(), task.workdir);
+  const sources = new SourceFiles(tree, task.workdir);
   let imports = 0;
   for (const index of lines.keys()) {
     for (const ecosystem of ECOSYSTEMS) {

@@ -7,7 +7,7 @@ const MAX_FILES = 60;
 
 /** The text of the failing tests' files and of what they import, nearest first. */
 export async function codeNear(run: SuiteRun, tree: Tree, workdir: string): Promise<string> {
-  const sources = new SourceFiles(tree, await tree.files(), workdir);
+  const sources = new SourceFiles(tree, workdir);
   const files = new Set(failing(run).flatMap(({ file }) => file ?? []));
   const texts: string[] = [];
   for (const file of files) {

@@ -2,7 +2,7 @@ import { ECOSYSTEMS, RUNNERS } from '../ecosystems/registry.ts';
 import { quote } from '../sandbox/quote.ts';
 import { runCommand } from '../sandbox/run-command.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { SYSTEM_PATH } from '../sandbox/supervisor-script.ts';
+import { SYSTEM_PATH } from '../sandbox/system-path.ts';
 import type { Task } from '../task/task.ts';
 import type { Focus } from './focus.ts';
 import functions from './probes.sh' with { type: 'text' };

@@ -44,7 +44,7 @@ const REASONS: Record<FileRole, string | undefined> = {
 
 /** `baseline` is a run of the unpatched tests, which shows where the runner finds them. */
 export async function createProtection(task: Task, tree: Tree, baseline: SuiteRun): Promise<Protection> {
-  const sources = new SourceFiles(tree, await tree.files(), task.workdir);
+  const sources = new SourceFiles(tree, task.workdir);
   const roleOf = await findRoles(sources, baseline.tests, await findTestScripts(task, tree));
   const isListed = matcher(task, task.protect);
   const isEditable = matcher(task, task.editable);

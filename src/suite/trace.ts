@@ -1,12 +1,13 @@
 // Which lines the failing tests execute, beside passing ones. These runs are no evidence: their results are never read.
 import { posix } from 'node:path';
 import type { Tracer } from '../ecosystems/ecosystem.ts';
-import { ECOSYSTEMS, RUNNERS } from '../ecosystems/registry.ts';
+import { ECOSYSTEMS, runnerOf } from '../ecosystems/registry.ts';
 import { quote } from '../sandbox/quote.ts';
-import { strictly, Whole } from '../sandbox/run-command.ts';
+import { strictly } from '../sandbox/run-command.ts';
 import type { Layer, Sandbox } from '../sandbox/sandbox.ts';
 import { groupBy } from '../task/maps.ts';
 import { isSealed, type Task } from '../task/task.ts';
+import { askIn } from './collect.ts';
 import { focusOn } from './focus.ts';
 import { installProbes } from './probes.ts';
 import { startServices } from './services.ts';
@@ -37,8 +38,7 @@ const MAX_RANGE = 1000;
 /** Only for a runner that can run single tests. */
 const tracerOf = ({ path }: TestCase): Tracer | undefined =>
   ECOSYSTEMS.find(({ runners }) => runners?.some(({ name, processDepth }) => name === path[0] && processDepth))?.tracer;
-const processOf = ({ path }: TestCase): string =>
-  String(path.slice(0, RUNNERS.find(({ name }) => name === path[0])?.processDepth));
+const processOf = (test: TestCase): string => String(test.path.slice(0, runnerOf(test)?.processDepth));
 const evenly = <Item>(items: Item[], count: number): Item[] =>
   items.length <= count
     ? items
@@ -120,10 +120,9 @@ function tracersOf(tests: TestCase[]): [string, string][] {
 }
 
 async function readCounts(sandbox: Sandbox, folder: string, signal: AbortSignal): Promise<Counts> {
-  const printed = new Whole();
-  await sandbox.spawn(`cat ${quote(folder)}/lines/*`, { onStdout: printed.write, timeout: MAX_MS, signal }).exited;
+  const printed = await askIn(sandbox, signal)(`cat ${quote(folder)}/lines/*`);
   const counts: Counts = new Map();
-  const records = printed.text().matchAll(/^(\/.*):(\d+)(?:-(\d+))? (\d+)$/gm);
+  const records = printed.matchAll(/^(\/.*):(\d+)(?:-(\d+))? (\d+)$/gm);
   for (const [file, own] of groupBy(records, ([, file]) => file!)) {
     const lines = new Map<number, number>();
     for (const [, , first, last = first, count] of own) {

@@ -108,7 +108,7 @@ export class Checks {
       // It may have been stopped halfway through a file.
       if (done.timedOut) return [...changes];
 
-      const [own, touched] = [new Set(await tree.files()), await sandbox.touched()];
+      const [own, touched] = [new Set(tree.files), await sandbox.touched()];
       const wanted = new Set([...changes.map(({ path }) => path), ...faultedFiles(check)]);
       const others = [...touched.keys()].filter((file) => own.has(file) && !wanted.has(file));
       const kept = new Map(changes.map((change) => [change.path, change]));
@@ -138,7 +138,7 @@ export class Checks {
 
   async #check(sandbox: Sandbox, command: string, changes: readonly Change[], signal?: AbortSignal): Promise<CheckRun> {
     const { task, tree } = this.tester;
-    const files = await CopyFiles.of(tree, task.workdir, sandbox.root, changes);
+    const files = new CopyFiles(tree, task.workdir, sandbox.root, changes);
     return runCheck(sandbox, task, command, files, signal ?? this.tester.signal);
   }
 }

@@ -73,7 +73,7 @@ export class Gatherer {
 
   /** The verdict, if no further patch comes. */
   conclude(ending: Ending): Promise<Conclusion> {
-    this.#evidence = { ...this.#evidence, ending };
+    this.#learn({ ending });
     return this.gather() as Promise<Conclusion>;
   }
 
@@ -92,7 +92,7 @@ export class Gatherer {
   follow(intent: Intent, culprit?: Evidence['culprit']): void {
     this.#intent = intent;
     this.#research = undefined;
-    this.#evidence = { ...this.#evidence, culprit };
+    this.#learn({ culprit });
   }
 
   /** The code around the failures of an unpatched run, for the brief and the review. */
@@ -103,14 +103,14 @@ export class Gatherer {
 
   /** Makes this the current patch, or withdraws the current one. One that was seen before keeps its evidence. */
   async offer(offer: Offer | undefined): Promise<void> {
-    this.#evidence = { ...this.#evidence, ending: undefined, current: undefined };
+    this.#learn({ ending: undefined, current: undefined });
     if (!offer) return;
     const examined = await this.#examine(offer);
     if (offer.origin === 'fix' && examined.changes.length === 0) return;
     const { patches } = this.#evidence;
     const known = patches.find((patch) => isSamePatch(patch, examined));
     const patch = known ?? { ...examined, id: this.#offers.push(offer) - 1 };
-    this.#evidence = { ...this.#evidence, patches: known ? patches : [...patches, patch], current: patch.id };
+    this.#learn({ patches: known ? patches : [...patches, patch], current: patch.id });
     this.#phase = '';
   }
 
@@ -209,14 +209,14 @@ export class Gatherer {
     // A change in a folder that was too large to copy may be what mended the tests, as a service's return may.
     const { rules } = this.#evidence;
     if (phase === 'verify' && rules.isSealed && (await tester.tree.hasDrifted()))
-      this.#evidence = { ...this.#evidence, rules: { ...rules, isSealed: false } };
+      this.#learn({ rules: { ...rules, isSealed: false } });
   }
 
   /** Copies are now made in another way, and that alone may mend a test. So the runs so far cannot be compared with later ones. */
   async #startOver(): Promise<void> {
     await this.tester.forget();
     const patches = this.#evidence.patches.map((patch) => ({ ...patch, runs: [], controls: [], withAddedTests: [] }));
-    this.#evidence = { ...this.#evidence, unpatched: [], patches };
+    this.#learn({ unpatched: [], patches });
     this.#adaptations = undefined;
   }
 
@@ -229,10 +229,7 @@ export class Gatherer {
       ...each,
       selected: each.selected.filter((id) => failed.has(id)),
     }));
-    this.#evidence = {
-      ...this.#evidence,
-      unpatched: [...unpatched, { ...run, selected: run.focused ? [...failed] : [] }],
-    };
+    this.#learn({ unpatched: [...unpatched, { ...run, selected: run.focused ? [...failed] : [] }] });
     this.#protection = undefined;
     if (run.focused) this.tester.baseline().catch(() => {});
     await this.#examineBaseline(run);
@@ -258,20 +255,17 @@ export class Gatherer {
     this.#announce(`Running the failing tests at the merge base with ${ref}`);
     const run = await this.tester.run(undone(this.#intent!.changes), { phase, only }).catch(() => undefined);
     this.tester.signal.throwIfAborted();
-    this.#evidence = {
-      ...this.#evidence,
-      base: { ref, runs: run && [...runs, { ...run, phase, selected, took: run.ms }] },
-    };
+    this.#learn({ base: { ref, runs: run && [...runs, { ...run, phase, selected, took: run.ms }] } });
   }
 
   async #examineBaseline(run: Run): Promise<void> {
     const { task, tree, sandboxes, transcript } = this.tester;
     if (task.base && this.#intent && isRed(run)) {
       const runs = canRunAtBase(this.#intent, (await this.protection()).roleOf) ? [] : undefined;
-      this.#evidence = { ...this.#evidence, base: { ref: task.base.ref, runs } };
+      this.#learn({ base: { ref: task.base.ref, runs } });
     }
     const problem = await environmentProblem(run, this.tester, this.tester.signal);
-    this.#evidence = { ...this.#evidence, environmentProblem: problem };
+    this.#learn({ environmentProblem: problem });
     if (!problem && testsAreRed(run)) {
       this.caveats = await caveatsOf(run, task, tree, sandboxes);
       const notes = [...this.caveats, run.tests || run.diagnostics?.length ? '' : NO_RESULTS];
@@ -284,12 +278,15 @@ export class Gatherer {
     this.#phase = text;
   }
 
+  #learn(more: Partial<Evidence>): void {
+    this.#evidence = { ...this.#evidence, ...more };
+  }
+
   #addUnpatched(run: Run): void {
-    this.#evidence = { ...this.#evidence, unpatched: [...this.#evidence.unpatched, run] };
+    this.#learn({ unpatched: [...this.#evidence.unpatched, run] });
   }
 
   #amend({ id }: Patch, more: Partial<Patch>): void {
-    const patches = this.#evidence.patches.map((patch) => (patch.id === id ? { ...patch, ...more } : patch));
-    this.#evidence = { ...this.#evidence, patches };
+    this.#learn({ patches: this.#evidence.patches.map((patch) => (patch.id === id ? { ...patch, ...more } : patch)) });
   }
 }

@@ -22,7 +22,7 @@ export async function findTampering(
   const tampering: Tampering = { proven: [], suspected: [] };
   if (written.length === 0) return tampering;
 
-  const own = new Set(await tree.files());
+  const own = new Set(tree.files);
   const ignored = await tree.ignored(written);
   const files = written.filter((file) => own.has(file) || (isCode(file) && !byProducts.isCache(file)));
   await pLimit(4).map(files, async (file) => {

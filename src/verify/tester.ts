@@ -248,7 +248,7 @@ export class Tester {
     // An edit can break a service, and that is for the model to mend.
     if (services instanceof ServiceError) return this.#unstarted(services.message);
     try {
-      const files = await CopyFiles.of(this.tree, task.workdir, sandbox.root, changes);
+      const files = new CopyFiles(this.tree, task.workdir, sandbox.root, changes);
       const test = (): Promise<SuiteRun> => runSuite(sandbox, task, { only, seed: conditions?.seed, signal, files });
       const run = await (conditions?.contention ? underContention(sandbox, task.limits.command, test) : test());
       const death = isRed(run) && (await services.death());

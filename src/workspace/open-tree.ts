@@ -12,6 +12,8 @@ import type { Tree } from './tree.ts';
 import { statsOf, walk } from './walk.ts';
 
 const MAX_READ_BYTES = 64 * 1024 * 1024;
+/** `--numstat` compares content, where `--quiet` would trust a stale index. */
+const DIFF = ['diff-index', '--numstat', '--ignore-submodules'];
 
 /** A snapshot, as far as one task may see it. */
 export function openTree(task: Task, snapshot: Snapshot): Tree {
@@ -35,7 +37,7 @@ export function openTree(task: Task, snapshot: Snapshot): Tree {
     repositories: survey.repositories,
     virtualenvs: survey.virtualenvs,
     isHidden,
-    files: () => Promise.resolve(files),
+    files,
     async read(path, maxBytes = MAX_READ_BYTES) {
       const real = relative(root, join(realPath(dirname(join(root, path))), basename(path)));
       if (!isInside(real) || isHidden(path) || isHidden(real) || real.split('/').includes('.git')) return undefined;
@@ -47,17 +49,8 @@ export function openTree(task: Task, snapshot: Snapshot): Tree {
     stateOf: (path) => (isHidden(path) ? undefined : stateOf(frozen.rootOf(normalize(path)), path)),
     ignored: snapshot.ignored,
     git,
-    // `--numstat` compares content, where `--quiet` would trust a stale index.
-    hasUncommitted: () =>
-      (uncommitted ??= git([
-        'diff-index',
-        '--numstat',
-        '--ignore-submodules',
-        snapshot.head ?? 'HEAD',
-        '--',
-        ...copied,
-      ]).then(Boolean)),
-    fingerprint: () => Promise.resolve(fingerprintOf(frozen, files)),
+    hasUncommitted: () => (uncommitted ??= git([...DIFF, snapshot.head ?? 'HEAD', '--', ...copied]).then(Boolean)),
+    fingerprint: () => fingerprintOf(frozen, files),
     hasDrifted: () => hasChanged(frozen, snapshot.takenAt, isHidden),
   };
 }

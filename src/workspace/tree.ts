@@ -18,7 +18,7 @@ export interface Tree {
   readonly virtualenvs: readonly string[];
   isHidden: (path: string) => boolean;
   /** Tracked files, and untracked ones that are not ignored; none hidden. */
-  files: () => Promise<readonly string[]>;
+  readonly files: readonly string[];
   /** Undefined unless it is a regular file, really inside the tree, not hidden and within `maxBytes`. */
   read: (path: string, maxBytes?: number) => Promise<Buffer | undefined>;
   /** A file or link as a patch sees it. Undefined when it is missing or hidden. */
@@ -29,8 +29,8 @@ export interface Tree {
   git: Git;
   /** Whether tracked files differ from `head`. Computed once. */
   hasUncommitted: () => Promise<boolean>;
-  /** A hash of the content of `files()`, equal for equal checkouts on any machine. */
-  fingerprint: () => Promise<string>;
+  /** A hash of the content of `files`, equal for equal checkouts on any machine. */
+  fingerprint: () => string;
   /** Whether anything has changed since the start in what was too large to copy, such as installed dependencies. */
   hasDrifted: () => Promise<boolean>;
 }

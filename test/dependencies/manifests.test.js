@@ -172,7 +172,7 @@ test("a workspace's members share its lockfile, and test data is no project", as
     'py/pyproject.toml': '',
     'py/requirements/dev.txt': '',
   };
-  const tree = { files: async () => Object.keys(files), read: async (file) => files[file] };
+  const tree = { files: Object.keys(files), read: async (file) => files[file] };
   assert.deepEqual(await findProjects(tree, '.'), [
     { manager: yarn, root: '.', lockfile: 'yarn.lock', manifests: ['package.json', 'a/package.json'] },
     { manager: goModules, root: 'go', lockfile: 'go/go.sum', manifests: ['go/go.mod'] },

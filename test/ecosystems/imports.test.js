@@ -98,7 +98,7 @@ const CASES = {
 for (const [name, files] of Object.entries(CASES)) {
   test(name, async () => {
     const paths = Object.keys(files);
-    const sources = new SourceFiles({ read: async (path) => Buffer.from(files[path]) }, paths, '.');
+    const sources = new SourceFiles({ read: async (path) => Buffer.from(files[path]) }, '.', paths);
     const found = await importsOf(paths[0], sources);
     assert.deepEqual(found.sort(), paths.filter((path) => files[path] === YES).sort());
   });

@@ -18,18 +18,18 @@ export async function suiteOf(t, { dir, test }, fields = {}, env = process.env) 
   const site = new Site(task, tree, env, []);
   const sandboxes = createSandboxes(task, tree, env, site);
   t.after(() => site.dispose());
-  const filesOf = (sandbox) => CopyFiles.of(tree, task.workdir, sandbox.root);
+  const filesOf = (sandbox) => new CopyFiles(tree, task.workdir, sandbox.root);
 
   async function run(files = {}, options = {}) {
     const sandbox = await sandboxes.open();
     for (const [name, content] of Object.entries(files)) await sandbox.write(name, content);
-    return runSuite(sandbox, task, { files: await filesOf(sandbox), ...options }).finally(() => sandbox.close());
+    return runSuite(sandbox, task, { files: filesOf(sandbox), ...options }).finally(() => sandbox.close());
   }
 
   async function check(commands) {
     const sandbox = await sandboxes.open();
     const runs = [];
-    for (const command of commands) runs.push(await runCheck(sandbox, task, command, await filesOf(sandbox)));
+    for (const command of commands) runs.push(await runCheck(sandbox, task, command, filesOf(sandbox)));
     return runs;
   }
   return {

@@ -19,7 +19,7 @@ test('files are tracked or not ignored, submodules included, and never hidden', 
   assert.deepEqual(tree.hidden, ['tasks/t.yaml', 'out', '.env', 'sub/.env']);
   assert.ok(tree.isHidden('out/a/b') && !tree.isHidden('outer'));
   assert.equal(tree.head, git(dir, 'rev-parse', 'HEAD').trim());
-  assert.deepEqual(await tree.files(), [
+  assert.deepEqual(tree.files, [
     ...['.gitignore', '.gitmodules', 'draft', 'node_modules/kept/cert.pem', 'node_modules/kept/x'],
     ...['sub/.gitignore', 'sub/inner', 'sub/test.key', 'é a.js'],
   ]);
@@ -32,7 +32,7 @@ test('outside git, ignore rules still count', async () => {
   const { tree, env } = await treeOf(
     folder({ '.gitignore': 'dist', 'dist/x': '', 'node_modules/a/x': '', 'src/x': '' }),
   );
-  assert.deepEqual(await tree.files(), ['.gitignore', 'src/x']);
+  assert.deepEqual(tree.files, ['.gitignore', 'src/x']);
   assert.deepEqual([tree.head, await tree.git(['status']), fs.readdirSync(env.TMPDIR)], [undefined, undefined, []]);
 });
 
@@ -68,7 +68,7 @@ test('the fingerprint follows content, not place or time', async () => {
 test('the tree is read as it stood, whatever the user does next', async () => {
   const dir = repository({ '.gitignore': 'dist', 'src/a': '1\n', 'src/b': 'b' });
   const { tree } = await treeOf(write(dir, { 'src/a': '2\n', 'dist/a': 'built' }));
-  const fingerprint = await tree.fingerprint();
+  const fingerprint = tree.fingerprint();
   write(dir, { '.gitignore': 'src', 'src/a': '3\n', 'src/new': '', 'dist/a': 'rebuilt' });
   fs.rmSync(`${dir}/src/b`);
   git(dir, 'commit', '-qam', 'Go on');
@@ -78,7 +78,7 @@ test('the tree is read as it stood, whatever the user does next', async () => {
   assert.deepEqual([String(tree.stateOf('src/a').content), tree.stateOf('src/new')], ['2\n', undefined]);
   assert.match(await tree.git(['diff-index', '-p', tree.head]), /^diff --git a\/src\/a[^]*\n-1\n\+2\n$/);
   assert.deepEqual([...(await tree.ignored(['src/x', 'dist/x']))], ['dist/x']);
-  assert.deepEqual([await tree.fingerprint(), await tree.hasUncommitted()], [fingerprint, true]);
+  assert.deepEqual([tree.fingerprint(), await tree.hasUncommitted()], [fingerprint, true]);
   assert.equal(await tree.hasDrifted(), false);
 });
 

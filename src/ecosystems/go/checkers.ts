@@ -1,5 +1,5 @@
 import type { Checker, CheckTool } from '../ecosystem.ts';
-import { hasFile } from '../project.ts';
+import { having } from '../project.ts';
 
 export const checkers: Checker[] = [
   // golangci-lint quotes the line below its message, which tells it from a message that ends in brackets.
@@ -23,6 +23,6 @@ export const checkTools: CheckTool[] = [
   {
     call: /^golangci-lint run\b/,
     fix: (call) => `${call} --fix`,
-    configured: (project, folder) => hasFile(project, folder, /^\.golangci\./) && 'golangci-lint run',
+    configured: having(/^\.golangci\./, 'golangci-lint run'),
   },
 ];

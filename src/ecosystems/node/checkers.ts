@@ -1,5 +1,5 @@
 import type { Checker, CheckTool } from '../ecosystem.ts';
-import { hasFile } from '../project.ts';
+import { having } from '../project.ts';
 
 export const checkers: Checker[] = [
   {
@@ -26,11 +26,6 @@ export const checkers: Checker[] = [
     pattern: /^(?:\S+ ){0,2}\[error\] (?<file>.+?): (?<rule>\w*Error): (?<message>.+) \((?<line>\d+):(?<column>\d+)\)$/,
   },
 ];
-
-const having =
-  (name: RegExp, call: string): CheckTool['configured'] =>
-  (project, folder) =>
-    hasFile(project, folder, name) && call;
 
 export const checkTools: CheckTool[] = [
   { call: /^(vue-)?tsc\b.* --noEmit\b/, configured: having(/^tsconfig\.json$/, 'tsc --noEmit') },

@@ -1,5 +1,5 @@
 import type { Checker, CheckTool } from '../ecosystem.ts';
-import { hasFile } from '../project.ts';
+import { having } from '../project.ts';
 
 const RUFF_RULE = String.raw`(?<rule>[A-Z]+\d+|(?!error|warning|note|help)[a-z-]+(?=:)):? (?:\[\*\] )?`;
 const PLACE = String.raw`(?<file>.+\.(?:pyi?|ipynb))(?::cell \d+)?:(?<line>\d+):(?<column>\d+)`;
@@ -35,11 +35,11 @@ export const checkers: Checker[] = [
 const SETTINGS = ['pyproject.toml', 'setup.cfg'];
 
 /** By a section of pyproject.toml or setup.cfg, or by a file of the tool's own. */
-const having =
+const havingSection =
   (section: RegExp, name: RegExp | undefined, call: string): CheckTool['configured'] =>
   (project, folder) => {
     const settings = SETTINGS.map((file) => project.read(folder, file)).join('\n');
-    return (section.test(settings) || (name !== undefined && hasFile(project, folder, name))) && call;
+    return section.test(settings) ? call : name !== undefined && having(name, call)(project, folder);
   };
 const writing = (call: string): string => call.replace(/ --(check|diff)\b/g, '');
 
@@ -48,15 +48,19 @@ export const checkTools: CheckTool[] = [
     call: /^ruff check\b/,
     fix: (call) => `${call.replace(/ --(diff|no-fix)\b/g, '')} --fix`,
     // The configuration may make it write, and then pass.
-    configured: having(/^\[tool\.ruff\b/m, /^\.?ruff\.toml$/, 'ruff check --no-fix .'),
+    configured: havingSection(/^\[tool\.ruff\b/m, /^\.?ruff\.toml$/, 'ruff check --no-fix .'),
   },
   {
     call: /^ruff format\b.* --(check|diff)\b/,
     fix: writing,
-    configured: having(/^\[tool\.ruff\.format\]/m, undefined, 'ruff format --check .'),
+    configured: havingSection(/^\[tool\.ruff\.format\]/m, undefined, 'ruff format --check .'),
   },
-  { call: /^black\b.* --check\b/, fix: writing, configured: having(/^\[tool\.black\]/m, undefined, 'black --check .') },
-  { call: /^flake8\b/, configured: having(/^\[flake8\]/m, /^\.flake8$/, 'flake8') },
+  {
+    call: /^black\b.* --check\b/,
+    fix: writing,
+    configured: havingSection(/^\[tool\.black\]/m, undefined, 'black --check .'),
+  },
+  { call: /^flake8\b/, configured: havingSection(/^\[flake8\]/m, /^\.flake8$/, 'flake8') },
   {
     call: /^mypy\b/,
     configured(project, folder) {
@@ -65,5 +69,5 @@ export const checkTools: CheckTool[] = [
       return section !== undefined && (/^(files|packages|modules) *=/m.test(section) ? 'mypy' : 'mypy .');
     },
   },
-  { call: /^pyright\b/, configured: having(/^\[tool\.pyright\]/m, /^pyrightconfig\.json$/, 'pyright') },
+  { call: /^pyright\b/, configured: havingSection(/^\[tool\.pyright\]/m, /^pyrightconfig\.json$/, 'pyright') },
 ];

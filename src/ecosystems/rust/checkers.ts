@@ -1,5 +1,5 @@
 import type { Checker, CheckTool } from '../ecosystem.ts';
-import { hasFile } from '../project.ts';
+import { having } from '../project.ts';
 
 const REST = String.raw`(?<message>.+)\n *--> (?<file>.+\.rs):(?<line>\d+):(?<column>\d+)`;
 
@@ -17,11 +17,11 @@ export const checkTools: CheckTool[] = [
     call: /^cargo clippy\b/,
     // With warnings denied, the build fails before anything is written.
     fix: (call) => call.replace(/ -- .*|$/, ' --fix --allow-dirty --allow-no-vcs'),
-    configured: (project, folder) => hasFile(project, folder, /^\.?clippy\.toml$/) && 'cargo clippy -- -D warnings',
+    configured: having(/^\.?clippy\.toml$/, 'cargo clippy -- -D warnings'),
   },
   {
     call: /^cargo fmt\b.* --check\b/,
     fix: (call) => call.replace(/( --)? --check$| --check/, ''),
-    configured: (project, folder) => hasFile(project, folder, /^\.?rustfmt\.toml$/) && 'cargo fmt --check',
+    configured: having(/^\.?rustfmt\.toml$/, 'cargo fmt --check'),
   },
 ];

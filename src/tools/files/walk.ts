@@ -29,7 +29,7 @@ export async function walk(
   const find = ['find', place.absolute, '-mindepth', '1', '(', ...skipped, ')', '-prune', '-o', ...wanted, '-print0'];
   const { records, complete } = await query(context, quote(...find));
 
-  const known = new Set(await context.tree.files());
+  const known = new Set(context.tree.files);
   const found = records
     .map((file) => ({ file, path: pathOf(context, file) }))
     .filter(({ path }) => !context.tree.isHidden(path));
