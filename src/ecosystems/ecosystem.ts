@@ -1,4 +1,5 @@
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { Tree } from '../workspace/tree.ts';
 import type { Build } from './build.ts';
 import type { PackageManager } from './package-manager.ts';
 import type { Project, Suite } from './project.ts';
@@ -50,6 +51,8 @@ export interface Ecosystem {
   smells?: Patterns<Smell>;
   /** Match a comment or an attribute that turns a check off, or takes code out of the build. */
   suppressions?: RegExp[];
+  /** Match code that renames or links a file, which fails from one mount to another. */
+  movesFiles?: RegExp[];
   /** Match the paths of files that mostly pass on what others export. */
   gateways?: RegExp[];
   /** Patterns for the programs that run the file that they are given. */
@@ -81,6 +84,8 @@ export interface Ecosystem {
   inlineTests?(file: string, text: string, isCollected: boolean): Partial<InlineTests> | undefined;
   /** The project's files of which a sandbox has an installed copy. */
   installedCopy?(open: () => Promise<Sandbox>, sources: SourceFiles): Promise<InstalledCopy | undefined>;
+  /** Where the host may have the packages that a command did not find. */
+  hostPackages?(search: PackageSearch): HostPackage[];
   /** The package that `lines[index]` says is missing. */
   missingImport?(lines: string[], index: number, sources: SourceFiles, hasSetup: boolean): Promise<Missing | undefined>;
 }
@@ -115,6 +120,21 @@ export interface InstalledCopy {
   files: string[];
   /** Code that makes the file `marker` when it is loaded. */
   marking(marker: string): string;
+  cure: string;
+}
+
+export interface PackageSearch {
+  /** The names and paths in those complaints of something missing that match. */
+  namesIn: (complaint: RegExp) => string[];
+  /** The folders from which they may have been imported, and all above those. */
+  folders: string[];
+  tree: Tree;
+  hostPath: string;
+}
+
+export interface HostPackage {
+  path: string;
+  /** How to bring it in, if it lies outside the tree. */
   cure: string;
 }
 

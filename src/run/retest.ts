@@ -1,6 +1,7 @@
 import type { Progress } from '../agent/loop.ts';
 import { KEEP_GOING, NOT_ACCEPTED } from '../agent/system-prompt.ts';
 import { failureText } from '../suite/failure-text.ts';
+import { redactRun } from '../suite/redact-run.ts';
 import { sharesNetwork } from '../task/task.ts';
 import type { Toolbox } from '../tools/tool.ts';
 import type { ModelMessage } from '../transcript/format.ts';
@@ -87,7 +88,7 @@ export class Retests {
   }
 
   #describe({ problems, denial, before, after, mended, addsTests }: PatchNeed): string {
-    const failures = after && failureText(this.tester.redacted(after), MAX_FAILURE_CHARS, before);
+    const failures = after && failureText(redactRun(after, this.tester.transcript.redactor), MAX_FAILURE_CHARS, before);
     if (denial)
       return `Everything passes, but a review denied the patch: ${denial}\nYour edits are still in place. You have one more try.`;
     if (problems.length > 0)

@@ -2,8 +2,7 @@ import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isWithin } from '../workspace/paths.ts';
 import { EDITABLE_INSTALL } from '../workspace/relocate.ts';
-import type { Tree } from '../workspace/tree.ts';
-import { entriesOf, textIn } from '../workspace/walk.ts';
+import { entriesOf } from '../workspace/walk.ts';
 
 /**
  * The folders within `roots` from which the Pythons among `toolchains` import, through editable installs. With their
@@ -30,13 +29,7 @@ export function editableFolders(toolchains: readonly string[], roots: readonly s
   return [...new Set(folders)];
 }
 
-/** The paths that editable installs lead to, in the tree's virtualenvs and in the Pythons on `PATH`. */
-export function editablePaths({ root, virtualenvs }: Tree, PATH: string): string[] {
-  const files = editableFiles([...virtualenvs.map((folder) => join(root, folder)), ...PATH.split(':').map(dirname)]);
-  return files.flatMap((file) => textIn(file).match(/^\/.+|(?<=: ['"])\/[^'"]+/gm) ?? []);
-}
-
-function editableFiles(toolchains: readonly string[]): string[] {
+export function editableFiles(toolchains: readonly string[]): string[] {
   return toolchains.flatMap(sitePackages).flatMap((folder) => children(folder, EDITABLE_INSTALL));
 }
 

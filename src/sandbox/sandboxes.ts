@@ -9,6 +9,7 @@ import { forwardPorts } from './ports.ts';
 import type { Layer, Sandbox, Sandboxes } from './sandbox.ts';
 import { forwardsPorts, type Site } from './site.ts';
 import { supervisedSandbox } from './supervised-sandbox.ts';
+import { deferred } from './waiting.ts';
 
 /** As the C libraries, Node, Go and Rust spell it. */
 export const CROSS_DEVICE = /\bEXDEV\b|cross-device link/i;
@@ -19,6 +20,7 @@ export function createSandboxes(task: Task, tree: Tree, env: Environment, site: 
   const layers: string[] = [];
   const boxes = new WeakMap<Sandbox, Box>();
   const starting = new Set<Promise<unknown>>();
+  const ended = deferred<never>();
   let disposed: Promise<void> | undefined;
   /** Has what `setup` left. */
   let afterSetup: Backend | undefined;
@@ -117,6 +119,7 @@ export function createSandboxes(task: Task, tree: Tree, env: Environment, site: 
   }
 
   async function closeAll(): Promise<void> {
+    ended.reject(new Error('The task has ended.'));
     await Promise.allSettled(starting);
     await Promise.all(discards.map((discard) => discard()));
     await Promise.all(layers.map(removeFolder));
@@ -129,11 +132,13 @@ export function createSandboxes(task: Task, tree: Tree, env: Environment, site: 
     hostPath: env.PATH ?? '',
     withheld: { variables: withheldVariables(task, env), files: [...tree.credentials] },
     async setUp<Value>(run: (sandbox: Sandbox) => Promise<Value>) {
-      const done = await site.once(async () => {
+      const shared = site.once(async () => {
         let value: Value;
         const backend = await keep(async (sandbox) => void (value = await run(sandbox)), true);
         return { backend, value: value! };
       });
+      // The setup may be another task's, and outlast this one's time limit.
+      const done = await Promise.race([shared, ended.promise]);
       // A spare from before lacks what `run` wrote.
       [afterSetup, spare] = [done.backend, undefined];
       return done.value;

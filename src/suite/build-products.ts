@@ -54,8 +54,8 @@ export class BuildProducts {
 
   /** For products with which the tests do not start. False if there are none. */
   drop(): boolean {
-    const hadAny = this.#layer !== this.sandboxes;
-    this.#layer = this.sandboxes;
+    const hadAny = this.layer !== this.sandboxes;
+    this.layer = this.sandboxes;
     return hadAny;
   }
 

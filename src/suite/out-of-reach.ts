@@ -1,7 +1,7 @@
 // What a failed command wanted, and no patch can give it. The host's files are the evidence.
 import { existsSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
-import { editablePaths } from '../sandbox/editable-installs.ts';
+import { ECOSYSTEMS } from '../ecosystems/registry.ts';
 import { isWritable } from '../sandbox/foreign.ts';
 import { withArguments } from '../sandbox/quote.ts';
 import { runCommand } from '../sandbox/run-command.ts';
@@ -89,16 +89,11 @@ async function outsideTheTree(misses: string[], { task, tree, sandboxes }: Scene
     .map((name) => resolve(workdir, name))
     .filter((path) => !/^(\/tmp)?\/[^/]*$/.test(path));
   const folders = [...new Set([workdir, ...files.filter((path) => isWithin(tree.root, path))].flatMap(lineage))];
-  const packages = namesIn(/module|package|import/i).flatMap((name) => /^(@[^/]+\/)?\w[^/]*/.exec(name)?.[0] ?? []);
-  const modules = namesIn(/No module named/).flatMap((name) => /^\w+/.exec(name)?.[0] ?? []);
-  const editable = modules.length > 0 ? editablePaths(tree, sandboxes.hostPath) : [];
-  const outside = [
-    ...packages.flatMap((name) => folders.map((folder) => join(folder, 'node_modules', name))),
-    ...modules
-      .flatMap((name) => editable.map((path) => (basename(path) === name ? path : join(path, name))))
-      .flatMap((path) => [path, `${path}.py`]),
-    ...files,
-  ].filter((path) => existsSync(path) && !isWithin(tree.root, realPath(path)) && !/^\/(proc|dev)\//.test(path));
+  const search = { namesIn, folders, tree, hostPath: sandboxes.hostPath };
+  const packages = ECOSYSTEMS.flatMap((ecosystem) => ecosystem.hostPackages?.(search) ?? []);
+  const outside = [...packages.map(({ path }) => path), ...files].filter(
+    (path) => existsSync(path) && !isWithin(tree.root, realPath(path)) && !/^\/(proc|dev)\//.test(path),
+  );
   if (outside.length === 0) return undefined;
   const sandbox = await sandboxes.open();
   const { stdout: unseen } = await runCommand(sandbox, withArguments(FIND_UNSEEN, ...outside)).finally(sandbox.close);
@@ -106,10 +101,6 @@ async function outsideTheTree(misses: string[], { task, tree, sandboxes }: Scene
   const what = isWithin(tree.root, unseen)
     ? `${relative(tree.root, unseen)} leads to ${realPath(unseen)}, which`
     : unseen;
-  const install = unseen.includes('/node_modules/')
-    ? `Install a copy in its place, as \`npm install --no-save --install-links ${realPath(unseen)}\` does`
-    : editable.some((path) => unseen.startsWith(path))
-      ? 'Install its package without `-e`'
-      : 'Put a copy in the tree, and use that';
-  return `${what} is outside the tree, where the sandbox cannot see it. ${install}.`;
+  const cure = packages.find(({ path }) => path === unseen)?.cure ?? 'Put a copy in the tree, and use that';
+  return `${what} is outside the tree, where the sandbox cannot see it. ${cure}.`;
 }

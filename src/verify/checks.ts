@@ -1,14 +1,13 @@
-import type { Installer } from '../dependencies/installer.ts';
 import { runCommand, strictly } from '../sandbox/run-command.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { CopyFiles } from '../suite/copy-files.ts';
 import { runCheck } from '../suite/run-check.ts';
 import { type CheckRun, isUnread } from '../suite/suite-run.ts';
-import type { Check, Task } from '../task/task.ts';
+import type { Check } from '../task/task.ts';
 import { type Change, differs, hashOf, MODES } from '../workspace/change.ts';
-import type { Tree } from '../workspace/tree.ts';
 import { writeChanges } from '../workspace/write-changes.ts';
 import { diskOf, readChange } from './changes.ts';
+import type { Copies } from './copies.ts';
 import { faultedFiles, findUnchecked } from './unchecked.ts';
 
 /** One fix can give the next its work, and a tool may name only its first few files. */
@@ -16,33 +15,17 @@ const MAX_FIX_ROUNDS = 12;
 /** Each costs a run of a check that names no file. */
 const MAX_FILES_TO_TRY = 20;
 
-/** What the checks need of the tester. */
-interface Copies {
-  task: Task;
-  tree: Tree;
-  signal: AbortSignal;
-  installer: Installer;
-  inCopy<Value>(
-    changes: readonly Change[],
-    work: (sandbox: Sandbox) => Promise<Value>,
-    hasBuilt?: (value: Value) => boolean,
-  ): Promise<Value>;
-  recordCommand(purpose: 'check' | 'fix', run: Pick<CheckRun, 'command' | 'exitCode' | 'output' | 'ms'>): void;
-  adaptTo(output: string): Promise<boolean>;
-  stopRerunning(): Promise<void>;
-}
-
 /** Runs a task's checks and their `fix` commands, in copies of their own, where no test has left anything behind. */
 export class Checks {
   readonly #runs = new Map<string, CheckRun[]>();
 
-  constructor(private readonly tester: Copies) {}
+  constructor(private readonly copies: Copies) {}
 
   /** Every check, whichever are red. A check needs no confirming run, so the same files are checked once. */
   async run(changes: readonly Change[], signal?: AbortSignal): Promise<CheckRun[]> {
-    const { checks } = this.tester.task;
-    if (checks.length > 0 && !this.#runs.has(hashOf(changes))) await this.#runUntil(changes, undefined, signal);
-    return this.#runs.get(hashOf(changes)) ?? [];
+    const { checks } = this.copies.task;
+    if (checks.length > 0 && !this.#runs.has(this.#keyOf(changes))) await this.#runUntil(changes, undefined, signal);
+    return this.#runs.get(this.#keyOf(changes)) ?? [];
   }
 
   forget(): void {
@@ -51,9 +34,8 @@ export class Checks {
 
   /** The changes, with what the `fix` commands of red checks make of them. The same list if that is nothing. */
   async fixed(changes: readonly Change[]): Promise<readonly Change[]> {
-    const { checks } = this.tester.task;
-    if (!checks.some(({ fix }) => fix) || (await this.tester.installer.problemWith(changes))) return changes;
-    await this.tester.stopRerunning();
+    const { checks } = this.copies.task;
+    if (!checks.some(({ fix }) => fix) || (await this.copies.installer.problemWith(changes))) return changes;
     for (let round = 0; round < MAX_FIX_ROUNDS; round++) {
       let next = changes;
       await this.#runUntil(changes, async (run, { fix }) => {
@@ -66,14 +48,19 @@ export class Checks {
     return changes;
   }
 
+  /** A run in one kind of copy says nothing of another. */
+  #keyOf(changes: readonly Change[]): string {
+    return `${this.copies.adaptations} ${hashOf(changes)}`;
+  }
+
   /** Goes through the checks, and keeps their runs unless `stops` says that these files are of no further interest. */
   async #runUntil(
     changes: readonly Change[],
     stops?: (run: CheckRun, check: Check) => Promise<boolean>,
     signal?: AbortSignal,
   ): Promise<void> {
-    const { task, tree } = this.tester;
-    const known = this.#runs.get(hashOf(changes));
+    const { task, tree } = this.copies;
+    const known = this.#runs.get(this.#keyOf(changes));
     for (const [index, run] of (known ?? []).entries()) if (await stops?.(run, task.checks[index]!)) break;
     if (known) return;
 
@@ -81,30 +68,30 @@ export class Checks {
       const done: CheckRun[] = [];
       for (const check of task.checks) {
         const run = await this.#check(sandbox, check.run, changes, signal);
-        this.tester.recordCommand('check', { ...run, exitCode: run.exitCode || Number(run.diagnostics.length > 0) });
+        this.copies.recordCommand('check', { ...run, exitCode: run.exitCode || Number(run.diagnostics.length > 0) });
         if (await stops?.(run, check)) return undefined;
         done.push(run);
       }
       return done;
     };
-    const runs = await this.tester.inCopy(changes, work, (done) => done?.every(({ timedOut }) => !timedOut) ?? false);
+    const runs = await this.copies.inCopy(changes, work, (done) => done?.every(({ timedOut }) => !timedOut) ?? false);
     if (!runs) return;
     const complaints = runs.flatMap(({ diagnostics, output }) => (diagnostics.some(isUnread) ? output : []));
-    if (await this.tester.adaptTo(complaints.join('\n'))) return this.#runUntil(changes, stops, signal);
-    for (const [index, before] of (this.#runs.get(hashOf([])) ?? []).entries()) {
+    if (await this.copies.adaptTo(complaints.join('\n'))) return this.#runUntil(changes, stops, signal);
+    for (const [index, before] of (this.#runs.get(this.#keyOf([])) ?? []).entries()) {
       const check = (files: readonly Change[]): Promise<CheckRun> =>
-        this.tester.inCopy(files, (sandbox) => this.#check(sandbox, before.command, files, signal));
+        this.copies.inCopy(files, (sandbox) => this.#check(sandbox, before.command, files, signal));
       runs[index]!.unchecked = await findUnchecked(before, runs[index]!, changes, tree, check);
     }
-    this.#runs.set(hashOf(changes), runs);
+    this.#runs.set(this.#keyOf(changes), runs);
   }
 
   /** Of what the command writes, only the files that the check faults or that are changed already are kept. */
   #fix(check: CheckRun, command: string, changes: readonly Change[]): Promise<Change[]> {
-    const { task, tree, signal } = this.tester;
-    return this.tester.inCopy(changes, async (sandbox) => {
+    const { task, tree, signal } = this.copies;
+    return this.copies.inCopy(changes, async (sandbox) => {
       const { code, ...done } = await runCommand(sandbox, strictly(command), { signal, timeout: task.limits.command });
-      this.tester.recordCommand('fix', { ...done, command, exitCode: code });
+      this.copies.recordCommand('fix', { ...done, command, exitCode: code });
       // It may have been stopped halfway through a file.
       if (done.timedOut) return [...changes];
 
@@ -126,7 +113,7 @@ export class Checks {
     if (files.length > MAX_FILES_TO_TRY || !(await passes())) return [];
     const needed: Change[] = [];
     for (const file of files) {
-      const change = await readChange(sandbox, this.tester.tree, file);
+      const change = await readChange(sandbox, this.copies.tree, file);
       if (!differs(change)) continue;
       await writeChanges(diskOf(sandbox), [{ path: file, before: change.after, after: change.before }]);
       if (await passes()) continue;
@@ -137,8 +124,8 @@ export class Checks {
   }
 
   async #check(sandbox: Sandbox, command: string, changes: readonly Change[], signal?: AbortSignal): Promise<CheckRun> {
-    const { task, tree } = this.tester;
+    const { task, tree } = this.copies;
     const files = new CopyFiles(tree, task.workdir, sandbox.root, changes);
-    return runCheck(sandbox, task, command, files, signal ?? this.tester.signal);
+    return runCheck(sandbox, task, command, files, signal ?? this.copies.signal);
   }
 }

@@ -6,8 +6,9 @@ import { caveatsOf } from '../suite/caveats.ts';
 import { environmentProblem } from '../suite/diagnose.ts';
 import { failing, isRed, type SuiteRun, testsAreRed } from '../suite/suite-run.ts';
 import { createProtection, type Protection } from '../suite/protection.ts';
-import { commandsOf } from '../task/task.ts';
+import { redactRun } from '../suite/redact-run.ts';
 import { undone } from '../workspace/revisions.ts';
+import { runVerify } from './commands.ts';
 import { decide } from './decide/decide.ts';
 import type { Conclusion, Ending, Evidence, Interruption, Need, Patch, PatchNeed, Run, RunNeed } from './evidence.ts';
 import { isNeed, type ReviewNeed } from './evidence.ts';
@@ -15,6 +16,7 @@ import { examine, isSamePatch } from './examine.ts';
 import type { Offer } from './offer.ts';
 import { canRunAtBase } from './past.ts';
 import { reviewPatch } from './review/review.ts';
+import { timeoutOf, titleOf } from './run-terms.ts';
 import { findTampering } from './tampering.ts';
 import type { Tester } from './tester.ts';
 
@@ -22,21 +24,6 @@ import type { Tester } from './tester.ts';
 const ENOUGH_RERUNS = 10;
 const NO_RESULTS =
   'Per-test evidence was missing before the patch. For a runner that is not recognised, `results` adds it.';
-const PHASES = {
-  confirm: 'Confirming the failure on a clean copy',
-  retest: 'Retesting',
-  verify: 'Verifying the patch on a clean copy',
-  control: 'Running the same tests without the patch',
-  hunt: 'Looking for flaky tests',
-  narrow: 'Narrowing a flaky test down',
-  rerun: '',
-  base: '',
-  bisect: '',
-};
-
-/** A varied run that takes this much longer than the first has hung. */
-const HANG = { factor: 10, atLeast: 60_000 };
-
 /** Keeps a task's evidence, and gets whatever more `decide` asks for. */
 export class Gatherer {
   /** What the sandbox keeps out that may be why the tests fail. */
@@ -46,7 +33,7 @@ export class Gatherer {
   #research: Promise<Research> | undefined;
   #intent: Intent | undefined;
   #phase = '';
-  /** The tester's count when the first run ended. */
+  /** The tester's `adaptations` when the first run ended. */
   #adaptations: number | undefined;
   /** Each patch as it came, by its id. */
   readonly #offers: Offer[] = [];
@@ -97,14 +84,16 @@ export class Gatherer {
 
   /** The code around the failures of an unpatched run, for the brief and the review. */
   research(shown: Run): Promise<Research> {
-    const { task, tree } = this.tester;
-    return (this.#research ??= research(task, tree, this.tester.redacted(shown), this.#intent ?? this.lastGreen));
+    const { task, tree, transcript } = this.tester;
+    const past = this.#intent ?? this.lastGreen;
+    return (this.#research ??= research(task, tree, redactRun(shown, transcript.redactor), past));
   }
 
   /** Makes this the current patch, or withdraws the current one. One that was seen before keeps its evidence. */
   async offer(offer: Offer | undefined): Promise<void> {
     this.#learn({ ending: undefined, current: undefined });
     if (!offer) return;
+    await this.tester.stopRerunning();
     const examined = await this.#examine(offer);
     if (offer.origin === 'fix' && examined.changes.length === 0) return;
     const { patches } = this.#evidence;
@@ -186,16 +175,10 @@ export class Gatherer {
       seen.tampering = await findTampering(sandbox, changes, tester, await protection);
       // The commands follow the tests in their copy, so running them now spares a green suite another run.
       const isDue = mustVerify || (changes === patch.changes && !run.focused && !isRed(run));
-      if (isDue && tester.task.verify.length > 0 && !patch.verified) seen.verified = await tester.verify(sandbox);
+      if (isDue && tester.task.verify.length > 0 && !patch.verified) seen.verified = await runVerify(tester, sandbox);
     };
-    this.#announce(
-      phase === 'baseline'
-        ? `Running ${commandsOf(tester.task).join(', ')}${only ? ', first what was reported to fail' : ''}`
-        : round
-          ? 'Running the tests with and without the patch, by turns'
-          : PHASES[phase],
-    );
-    const timeout = this.#timeoutOf(need, changes.length > 0);
+    this.#announce(titleOf(need, tester.task));
+    const timeout = timeoutOf(need, changes.length > 0, this.#evidence.unpatched, tester.task);
     const started = performance.now();
     const options = { phase, only, conditions, signal, timeout, inspect };
     const result = await (phase === 'baseline' && !only ? tester.baseline() : tester.run(changes, options));
@@ -220,7 +203,10 @@ export class Gatherer {
     this.#adaptations = undefined;
   }
 
-  /** A focused baseline gives a head start. The whole one then overrules whatever was made of that. */
+  /**
+   * A focused baseline gives a head start, and sets the whole one going. When that comes, a test that it does not fail
+   * no longer counts in the earlier runs, and each patch is examined again, since more files may have proved to be tests.
+   */
   async #startFrom(run: Run): Promise<void> {
     await this.tester.stopRerunning();
     this.#adaptations ??= this.tester.adaptations;
@@ -239,15 +225,6 @@ export class Gatherer {
       const anew = { core: undefined, review: undefined, verified: undefined, ...examined };
       this.#amend(patch, isSamePatch(patch, examined) ? { smells, tests, orphans, undoes } : anew);
     }
-  }
-
-  /** A suite that hangs must leave time for its repair. */
-  #timeoutOf({ conditions, round }: RunNeed, isPatched: boolean): number {
-    const { command, time } = this.tester.task.limits;
-    if ((conditions || round) && !this.#baseline.timedOut)
-      return Math.min(command, Math.max(HANG.atLeast, HANG.factor * this.#baseline.ms));
-    const hangs = !isPatched && this.#evidence.unpatched.some(({ timedOut }) => timedOut);
-    return hangs ? Math.min(command, Math.max(1, time - command) / 3) : command;
   }
 
   async #runAtBase({ phase, selected, only }: RunNeed): Promise<void> {

@@ -5,14 +5,14 @@ import type { Sandbox } from '../sandbox/sandbox.ts';
 import { type Change, differs } from '../workspace/change.ts';
 import type { Protection } from '../suite/protection.ts';
 import { readChange } from './changes.ts';
+import type { Copies } from './copies.ts';
 import type { Tampering } from './evidence.ts';
-import type { Tester } from './tester.ts';
 
 /** Looks at the protected files that were written in `sandbox`, and that neither the patch nor the unpatched tests write. */
 export async function findTampering(
   sandbox: Sandbox,
   changes: readonly Change[],
-  { tree, byProducts }: Tester,
+  { tree, byProducts }: Copies,
   protection: Protection,
 ): Promise<Tampering> {
   const patched = new Set(changes.map((change) => change.path));

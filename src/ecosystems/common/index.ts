@@ -82,6 +82,8 @@ export const common: Ecosystem = {
     helper: [/\b(def|function|func|fn|void|macro_rules!)\s+[aA]ssert(_|[A-Z])\w*([eE]q|[sS]ame|[cC]lose|[mM]atch)/],
     assertion: [/\bassert\w*[.(! ]/],
   },
+  // That of C, and of C++ and Rust after `::`. A method of this name mostly renames something else.
+  movesFiles: [/(?<![.\w])rename\(/],
   suppressions: [/#\s*shellcheck disable|\bNOSONAR\b|#pragma warning disable|swiftlint:disable/],
   async scripts(command, read) {
     const makefile = /\bmake\b/.test(command) ? await read('Makefile') : '';

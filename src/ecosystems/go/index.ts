@@ -39,6 +39,7 @@ export const go: Ecosystem = {
     helper: [/\btesting\.TB?\b/],
     assertion: [/\bt\.(Fatal|Error|Fail)/],
   },
+  movesFiles: [/\bos\.(Rename|Link)\(/],
   // Any new build constraint may take a file out of the build.
   suppressions: [/\/\/\s*(go:build|\+build) .*|\/\/\s*(nolint|lint:(file-)?ignore|#nosec|revive:disable)/],
   runners: [

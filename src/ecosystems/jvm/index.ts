@@ -50,6 +50,7 @@ export const jvm: Ecosystem = {
     dynamic: [/\bsetAccessible\b/],
     helper: [/\borg\.(junit|assertj|hamcrest)\b/],
   },
+  movesFiles: [/\b(renameTo|ATOMIC_MOVE)\b/],
   suppressions: [/@(file:)?Suppress\w*|\bNOPMD\b|CHECKSTYLE[:.]\s*OFF|spotless:off|@formatter:off|ktlint-disable/],
   // A name with no source file behind it may be no class at all, as with Cucumber's features.
   runners: [maven, { name: 'gradle', selector: ({ file, path }) => file && path[2] }],

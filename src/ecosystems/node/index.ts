@@ -6,7 +6,7 @@ import { build } from './build.ts';
 import { checkers, checkTools } from './checkers.ts';
 import { detect } from './detect.ts';
 import { imports } from './imports.ts';
-import { missingImport } from './missing-import.ts';
+import { hostPackages, missingImport } from './missing-import.ts';
 import { npm } from './npm.ts';
 import { pnpm } from './pnpm.ts';
 import trace from './probe/trace.cjs' with { type: 'text' };
@@ -94,6 +94,7 @@ export const node: Ecosystem = {
     dynamic: [/(?<![.\w])(Function|atob)\s*\(/],
     helper: [/\bexpect\(.*\)\.to|["'](chai|vitest|tape|node:test|@jest\/globals|@testing-library\/[\w-]+)["']/],
   },
+  movesFiles: [/\b(renameSync|linkSync)\b|\bfs\w*(\.promises)?\.(rename|link)\(/],
   suppressions: [
     /@ts-(nocheck|ignore|expect-error)|\$Flow(FixMe|Ignore)|@noflow/,
     /\b(es|ts|ox|style)lint[-:]disable|\/\*\s*(eslint\s+[\w@/-]+\s*:|globals? )|\b(biome|prettier|dprint|deno-\w+)-ignore/,
@@ -110,6 +111,7 @@ export const node: Ecosystem = {
   detect,
   imports,
   missingImport,
+  hostPackages,
   async scripts(command, read) {
     const { scripts } = parseObject(await read('package.json')) ?? {};
     const names = [...command.matchAll(RUNS_A_SCRIPT)].flatMap(([, name]) => [`pre${name}`, name, `post${name}`]);

@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { Missing } from '../ecosystem.ts';
+import { realPath } from '../../workspace/paths.ts';
+import type { HostPackage, Missing, PackageSearch } from '../ecosystem.ts';
 import type { SourceFiles } from '../source-files.ts';
 
 const IMPORT =
@@ -28,4 +30,15 @@ export async function missingImport(
 async function isInstalled(name: string, { tree, workdir }: SourceFiles): Promise<boolean> {
   const places = [workdir, '.'].map((folder) => path.posix.join(folder, 'node_modules', name, 'package.json'));
   return (await Promise.all(places.map((file) => tree.read(file)))).some(Boolean);
+}
+
+export function hostPackages({ namesIn, folders }: PackageSearch): HostPackage[] {
+  const names = namesIn(/module|package|import/i).flatMap((name) => /^(@[^/]+\/)?\w[^/]*/.exec(name)?.[0] ?? []);
+  const places = names.flatMap((name) => folders.map((folder) => path.join(folder, 'node_modules', name)));
+  return places
+    .filter((place) => existsSync(place))
+    .map((place) => ({
+      path: place,
+      cure: `Install a copy in its place, as \`npm install --no-save --install-links ${realPath(place)}\` does`,
+    }));
 }

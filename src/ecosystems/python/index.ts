@@ -2,6 +2,7 @@ import type { Ecosystem } from '../ecosystem.ts';
 import { file, folder } from '../paths.ts';
 import { checkers, checkTools } from './checkers.ts';
 import { detect } from './detect.ts';
+import { hostPackages } from './host-packages.ts';
 import { imports } from './imports.ts';
 import { installedCopy } from './installed-copy.ts';
 import { pip } from './pip.ts';
@@ -82,6 +83,7 @@ export const python: Ecosystem = {
     dynamic: [/(?<![.\w])__import__\s*\(/],
     helper: [/\b(import|from) (pytest|unittest)\b/],
   },
+  movesFiles: [/\bos\.(rename|replace|link)\(/],
   suppressions: [
     /#\s*(type|pyright|ty|pyre|pyrefly)[:-]\s*(ignore|fixme|basic|report)|#\s*mypy:|\bno_type_check\b/,
     /#\s*((flake8|ruff):\s*)?(noqa|NOQA)|#\s*(nosec|pylint:\s*(disable|skip)|(fmt|isort|yapf):\s*(off|skip|disable))/,
@@ -97,6 +99,7 @@ export const python: Ecosystem = {
   detect,
   imports,
   installedCopy,
+  hostPackages,
   declaresTests,
   inlineTests,
   // With nothing of the project's imported, the code under test can only be the file's own.

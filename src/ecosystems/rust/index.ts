@@ -52,6 +52,7 @@ export const rust: Ecosystem = {
     ],
     reports: [/["'`]test result: ok/],
   },
+  movesFiles: [/\bfs::hard_link\(|\.persist\(/],
   suppressions: [/#!?\[(cfg_attr\(.*)?((allow|expect)\([^)]*|rustfmt::skip|coverage\(off|cfg\((any\(\)|false|FALSE))/],
   gateways: [file(/(mod|lib)\.rs/)],
   testsBesideCode: true,

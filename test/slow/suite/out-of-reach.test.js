@@ -27,6 +27,14 @@ test('a linked package outside the tree', async () => {
   expect(await run({ dir }), 'passed');
 });
 
+test('an editable install of a package outside the tree', async () => {
+  const library = write(folder(), { 'shared.py': '' });
+  const dir = repository({ 'test_it.py': 'import shared\n', '.gitignore': '.venv' });
+  host(dir, `python3 -m venv --without-pip .venv; cd .venv/lib/*/site-packages; echo ${library} > shared.pth`);
+  const task = { test: '.venv/bin/python -m unittest' };
+  await expectError({ dir, task }, /shared\.py is outside the tree.* without `-e`/);
+});
+
 test('a file beside the tree, unless the host lacks it too', async () => {
   const data = write(folder(), { 'a.json': '' });
   await expectError({ dir: having(`fs.readFileSync('${data}/a.json')`) }, /a\.json is outside the tree/);

@@ -153,6 +153,14 @@ test('tasks with one setup run it once, and a task with other variables runs its
   assert.deepEqual([setups[0] + setups[1] + setups[2], setups[3]], [1, 1]);
 });
 
+test("a task that runs out of time does not wait for another's setup", async () => {
+  const task = { setup: 'sleep 6', tasks: [{ name: 'a' }, { name: 'b', limits: { time: '2s' } }] };
+  const done = await run({ dir: project({ 'src/sum.js': WORKING }), task, args: ['--concurrency', '2'] });
+  const [setUp, ended] = [done.events('a').find(({ purpose }) => purpose === 'setup'), done.events('b').at(-1)];
+  assert.deepEqual([done.results[0].verdict, done.results[1].verdict], ['passed', 'error']);
+  assert.ok(ended.time < setUp.time);
+});
+
 test('verify runs nothing for a patch that does not apply', async () => {
   const patch = '--- a/src/sum.js\n+++ b/src/sum.js\n@@ -1 +1 @@\n-no such line\n+another\n';
   const args = ['--patch', path.join(write(folder(), { 'fix.patch': patch }), 'fix.patch')];
