@@ -26,7 +26,7 @@ export interface Ranking {
 
 /** Below this, and outside the workdir, a changed file counts only if the failure leads to it as well. */
 const SUSPECT = 0.55;
-/** As a last commit is that changed up to three files. */
+/** From this suspicion on, a change is a likely cause. A last commit of up to three files reaches it. */
 const LIKELY = 0.5;
 /** What a block is worth for no more than being in a file that was read. */
 const IMPORTED = 0.02;

@@ -41,7 +41,7 @@ export interface Box {
   takeOver?: (output: string) => Promise<string[]>;
   /** Gives the back end whose sandboxes start with the files as they now are. */
   keep: () => Promise<Backend>;
-  /** See `Copy.keepOnly`; for when nothing runs any more. Absent where each copy has another path, since what is built names it. */
+  /** See `Copy.keepOnly`; for when nothing runs any more. Absent where each copy has another path, since build products hold their path. */
   keepOnly?: (paths: readonly string[], folder: string) => Promise<Backend>;
   /** Waits until nothing of the sandbox runs or is mounted. Never rejects. */
   close: () => Promise<void>;

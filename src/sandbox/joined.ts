@@ -17,7 +17,7 @@ export const aside = (index: number): string => `${RUNTIME}/aside/${index}`;
 export function joinMounts(mounts: readonly Mount[], paths: readonly string[], root: string): Mount[] {
   for (const path of paths) mkdirSync(join(root, path), { recursive: true });
   const others = mounts.filter(({ path }) => !paths.includes(path));
-  // As a tree under /usr is.
+  // A path inside another mount, as a tree under /usr is, would be hidden by it, and so keeps a mount of its own.
   const covered = paths.filter((path) => others.some((other) => isWithin(other.path, path)));
   return [
     ...['/', ...covered].map((path): Mount => ({ kind: 'writable', path, source: join(root, path) })),

@@ -22,7 +22,7 @@ export function createSandboxes(task: Task, tree: Tree, env: Environment, site: 
   const starting = new Set<Promise<unknown>>();
   const ended = deferred<never>();
   let disposed: Promise<void> | undefined;
-  /** Has what `setup` left. */
+  /** Its sandboxes start with what `setup` left. */
   let afterSetup: Backend | undefined;
   let isLight = false;
   let isJoined = false;

@@ -13,7 +13,7 @@ import type { Tree } from '../workspace/tree.ts';
 
 const BUILDS = ECOSYSTEMS.flatMap(({ builds }) => builds ?? []);
 
-/** What the compilers made of the unpatched code. It lies under later copies, and nothing that tests wrote does. */
+/** What the compilers made of the unpatched code. Later copies start with it, but with nothing that a test wrote. */
 export class BuildProducts {
   layer: Layer;
   readonly #folders = new Map<Build, string[]>();
@@ -29,7 +29,7 @@ export class BuildProducts {
     this.#sources = new SourceFiles(tree, task.workdir);
   }
 
-  /** Takes them from a copy with no changes, which may be closed for that. */
+  /** Keeps what was built in a copy with no changes. Nothing can run in that copy afterwards. */
   async keep(sandbox: Sandbox, touched: ReadonlyMap<string, string>): Promise<void> {
     const written = [...touched.keys()];
     const paths: string[] = [];
@@ -41,13 +41,13 @@ export class BuildProducts {
       const isProduct = (file: string): boolean =>
         [...lineage(file), '.'].some((each) => folders.has(each) && build.products?.test(posix.relative(each, file)));
       const products = written.filter(isProduct);
-      // A layer cannot say that a product of the user's own is gone.
+      // Only files can be kept, so an old product that the build deleted would come back beside the new ones.
       if (products.some((file) => touched.get(file) === DELETED)) continue;
       const caches = build.caches ? (await this.#run(sandbox, build.caches)).stdout.split('\n') : [];
       paths.push(...caches.filter((line) => line.startsWith('/')));
       for (const file of products) paths.push(posix.join(sandbox.root, file));
     }
-    // They would be the products of other code than the next copy has.
+    // If the run rewrote source files, its products do not match the source of the next copy.
     if (paths.length === 0 || written.some((file) => this.#sources.has(file) && isCode(file))) return;
     this.layer = (await this.sandboxes.keepFrom(sandbox, paths)) ?? this.layer;
   }

@@ -13,7 +13,7 @@ export const OFFLINE =
   /\b(EAI_AGAIN|ENOTFOUND|ENETUNREACH|UnknownHostException)\b|temporary failure in name resolution|could(n't| not) resolve host|network is unreachable|failed to lookup address|\bdial (tcp|udp):? lookup /i;
 const REFUSED = /ECONNREFUSED|connection ?refused|connection to \S+ refused|(failed to|could not|can't) connect to/i;
 const PORT = /(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|::1\]?)['"]?[:,] ?|\bport[ =:]+)(\d{2,5})\b/g;
-/** No copy can join the two in a container, or for a tree under /usr. */
+/** In a container, or for a tree under /usr, no kind of copy has the tree and /tmp on one mount. */
 const APART =
   'A failed rename may come from the sandbox, where the tree and /tmp can be on two mounts. Set TMPDIR under `env` to a folder of the tree.';
 const DENIED = /\b(EACCES|EPERM)\b|\[Errno 13?\]|\(os error 13?\)|: (permission denied|operation not permitted)$/m;

@@ -2,7 +2,7 @@ import type { Ecosystem } from '../ecosystems/ecosystem.ts';
 import { ECOSYSTEMS, runnerOf } from '../ecosystems/registry.ts';
 import type { Selection, TestCase } from './suite-run.ts';
 
-/** What each ecosystem's runners are to select. Those of the others run in full. */
+/** What each ecosystem's runners are to select. The runners of an ecosystem that is not listed run everything. */
 export type Focus = Map<Ecosystem, string[]>;
 
 /** Keeps the command lines short. */

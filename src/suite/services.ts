@@ -28,7 +28,7 @@ interface Started {
 /** Starts the task's services in order, each once the one before it is ready. */
 export async function startServices(sandbox: Sandbox, task: Task, signal?: AbortSignal): Promise<Services> {
   const started: Started[] = [];
-  /** Not those that only prepare something, and have ended by the time that they are ready. */
+  /** Those that must go on running. One that only prepares something has ended by the time that it is ready. */
   const living: Started[] = [];
   async function stop(): Promise<void> {
     await Promise.allSettled(started.splice(0).map(({ job }) => job.kill()));

@@ -74,7 +74,7 @@ export function sampleOf(run: SuiteRun): Sample | undefined {
   };
 }
 
-/** Two short runs, each in a copy of its own. One that is cut short gives what it has counted, and one that fails nothing. */
+/** Two short runs, each in a copy of its own. A run that is cut short gives its counts so far, and one that cannot start gives none. */
 export async function traceTests(layer: Layer, task: Task, sample: Sample, signal: AbortSignal): Promise<Trace> {
   // Both load the same files, so that what runs on loading is the same in both.
   const focus = focusOn({ tests: [...sample.failing, ...sample.passing], among: [], isExact: true });

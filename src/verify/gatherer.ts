@@ -173,7 +173,7 @@ export class Gatherer {
         ? createProtection(tester.task, tester.tree, await tester.baseline())
         : this.protection();
       seen.tampering = await findTampering(sandbox, changes, tester, await protection);
-      // The commands follow the tests in their copy, so running them now spares a green suite another run.
+      // The `verify` commands run in the copy of a test run, so running them now spares a green suite another run.
       const isDue = mustVerify || (changes === patch.changes && !run.focused && !isRed(run));
       if (isDue && tester.task.verify.length > 0 && !patch.verified) seen.verified = await runVerify(tester, sandbox);
     };

@@ -24,7 +24,7 @@ interface Options {
 
 /** Real copies, for where overlays do not work. Caches and toolchains are too large to copy, and stay read-only. */
 export function plainCopier(volumes: readonly Volume[], { signal, adjust }: Options): Copier {
-  // What downloads must be able to write, so it starts with empty caches of its own.
+  // `setup` downloads into the caches, so it gets empty ones that it can write.
   const emptied = (volume: Volume): Volume =>
     volume.kind === 'cache' ? { kind: 'private', path: volume.path } : volume;
   return async (folder, forSetup) => {

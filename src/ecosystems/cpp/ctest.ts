@@ -64,7 +64,7 @@ async function readEntry(tally: Tally, program: Program, outcome: string, ask: A
   } else tally.add({ path, name, status, message });
 }
 
-/** Such a program shows its tests once it gets as far as running them, and they must then take its place. */
+/** Whether it links GoogleTest or Catch2. If so it crashed before its tests, and its failure stands for them all. */
 async function mayHoldTests({ command: [file] }: Program, ask: Ask): Promise<boolean> {
   return !file || (await ask(`grep -lE 'N7testing|N5Catch' ${quote(file)}`)) !== '';
 }

@@ -45,7 +45,7 @@ export function decide(evidence: Evidence): Conclusion | Need {
   return { ...step, ...originsOf(step, found, evidence), history, before, reruns, hunt, flakes };
 }
 
-/** What can be done on a run of the tests that are said to fail, up to a patch's first whole run. It is never a verdict. */
+/** Lets the repair begin on a run of just the tests that are said to fail. It ends at a patch's first whole run, and never gives a verdict. */
 function headStart(evidence: Evidence): Need | undefined {
   const { lead, rules, unpatched, patches, ending, environmentProblem } = evidence;
   // Two runs at once could meet outside an open sandbox, and a hunt needs the whole suite.
