@@ -1,10 +1,15 @@
+import { posix } from 'node:path';
 import type { Build } from '../build.ts';
 
 const BUILD_INFO = /\.tsbuildinfo$/;
+const SCRIPT = /\.[cm]?[jt]sx?$/;
 
-/** TypeScript trusts that what it once emitted is still there. Scripts are never kept, so its build info is only if it wrote none. */
 export const build: Build = {
+  // TypeScript trusts that what it once emitted is still there, and scripts are never kept.
   folders: (written) =>
-    written.some((path) => BUILD_INFO.test(path)) && !written.some((path) => /\.[cm]?[jt]sx?$/.test(path)) ? ['.'] : [],
+    written.some((path) => SCRIPT.test(path)) ? [] : written.filter((path) => BUILD_INFO.test(path)).map(posix.dirname),
   products: BUILD_INFO,
+  // `tsc -b` looks only at the times of the files that are included. With older build info, it compares all by content.
+  outdate: (changes) =>
+    changes.length > 0 ? "find . -maxdepth 1 -name '*.tsbuildinfo' -exec touch -t 197001020000 {} +" : undefined,
 };

@@ -222,3 +222,15 @@ test('products with which the tests do not start are given up', async () => {
   const task = { test: 'if test -e a.tsbuildinfo; then exit 1; fi; touch a.tsbuildinfo; node --test' };
   expect(await run({ dir: project(), task, turns: [FIX] }), 'fixed');
 });
+
+test('`tsc -b` looks again at a file that is imported and not included', async () => {
+  const compilerOptions = { noEmit: true, incremental: true, lib: ['es5'], types: [], skipLibCheck: true };
+  const dir = project({
+    'tsconfig.json': JSON.stringify({ compilerOptions, include: ['app'] }),
+    'app/main.ts': "import { limit } from '../shared';\nexport const most: number = limit;\n",
+    'shared.ts': 'export const limit = 7;\n',
+  });
+  const env = { PATH: `${process.env.PATH}:${path.join(REPOSITORY, 'node_modules/.bin')}` };
+  const done = await run({ dir, env, task: { checks: ['tsc -b'] }, turns: [[FIX, edit('shared.ts', '7', "'7'")]] });
+  assertRefused(done, /TS2322/);
+});
