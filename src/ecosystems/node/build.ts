@@ -6,8 +6,10 @@ const SCRIPT = /\.[cm]?[jt]sx?$/;
 
 export const build: Build = {
   // TypeScript trusts that what it once emitted is still there, and scripts are never kept.
-  folders: (written) =>
-    written.some((path) => SCRIPT.test(path)) ? [] : written.filter((path) => BUILD_INFO.test(path)).map(posix.dirname),
+  folders(written) {
+    const infos = written.some((path) => SCRIPT.test(path)) ? [] : written.filter((path) => BUILD_INFO.test(path));
+    return infos.map((path) => posix.dirname(path));
+  },
   products: BUILD_INFO,
   // `tsc -b` looks only at the times of the files that are included. With older build info, it compares all by content.
   outdate: (changes) =>

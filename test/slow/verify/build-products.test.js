@@ -149,6 +149,15 @@ for (const generator of ['Unix Makefiles', 'Ninja']) {
   });
 }
 
+test('CMake compiles again after an edit of data that the assembler takes in', async () => {
+  const limit = `__asm__(".data\\nDIGIT: .incbin \\"../limit.txt\\"\\n.text");
+extern const char DIGIT;\nint limit(void) { return DIGIT - '0'; }\n`;
+  const dir = repository({ ...C, 'src/limit.c': limit, 'limit.txt': '7' });
+  const task = { test: 'cmake -B build -G Ninja && cmake --build build && ctest --test-dir build' };
+  const done = await run({ dir, task, turns: [[edit('src/next.c', 'n -', 'n +'), put('limit.txt', '8')]] });
+  assertRefused(done, /Now passing: next[^]*Still red[^]*limit|Still red[^]*FAIL limit/);
+});
+
 test('Maven compiles a module again when a constant that it copied from another changes', async () => {
   const { dir } = languageProject('maven');
   const { 'pom.xml': pom, ...sources } = RUNNERS.maven.files;
