@@ -14,7 +14,8 @@ const { metafile } = await build({
   metafile: true,
   format: 'esm',
   platform: 'node',
-  target: 'node20.19',
+  // GitHub runs Actions on its own Node.
+  target: 'node24',
   legalComments: 'none',
   // CommonJS dependencies call `require` for Node's own modules.
   banner: {

@@ -17,7 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        node: [20, 24]
+        node: [24, 26] # GitHub runs the Action on 24
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
@@ -40,6 +40,6 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v7
         with:
-          node-version: 20
+          node-version: 26
       - uses: mamba-org/setup-micromamba@v2
       - run: sudo --preserve-env=CI,JAVA_HOME,MAMBA_ROOT_PREFIX env "PATH=$PATH" "HOME=$HOME" .ci/run

@@ -8,7 +8,6 @@ import { beginning, excerpts, fenced, heading } from './layout.ts';
 import { describeMoves } from './moved-packages.ts';
 import { failuresIn, type Research } from './research.ts';
 import { selectBlocks } from './selection.ts';
-import { groupBy } from '../task/maps.ts';
 
 export interface BriefInput {
   task: Task;
@@ -70,7 +69,7 @@ export async function writeBrief(research: Research, input: BriefInput): Promise
   const spent = Buffer.byteLength([...opening, ...closing, '# Source', '# Tests'].join('\n\n'));
   const chosen = selectBlocks(ranking.scores, maxBytes - spent);
   const files = await Promise.all(
-    [...groupBy(chosen, (block) => block.path)].map(async ([path, blocks]) => {
+    [...Map.groupBy(chosen, (block) => block.path)].map(async ([path, blocks]) => {
       const lineCount = (await sources.blocks(path)).at(-1)!.last;
       return { path, text: excerpts(nameOf(path), blocks, lineCount, input.isProtected(path)) };
     }),

@@ -3,7 +3,7 @@ import { clip } from '../sandbox/capture.ts';
 import { inBatches } from '../suite/diagnostic-text.ts';
 import { diagnosticsOf, failing, type SuiteRun, type TestCase } from '../suite/suite-run.ts';
 import { ancestorsOf, type Block, blockAt } from './blocks.ts';
-import { groupBy, raise } from '../task/maps.ts';
+import { raise } from '../task/maps.ts';
 import { type Place, placesIn } from './mentions.ts';
 import { declarationsNamed } from './named.ts';
 import type { Sources } from './sources.ts';
@@ -89,7 +89,7 @@ export async function gatherClues(run: SuiteRun, sources: Sources, steady: (text
 
 /** The first failure of each file, then the second of each, so that one noisy file hides no other. */
 function sample(tests: TestCase[]): TestCase[] {
-  const groups = [...groupBy(tests, (test) => test.file).values()];
+  const groups = [...Map.groupBy(tests, (test) => test.file).values()];
   const rounds = Array.from({ length: MAX_TESTS }, (_, round) => groups.flatMap((group) => group[round] ?? []));
   return rounds.flat().slice(0, MAX_TESTS);
 }

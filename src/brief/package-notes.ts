@@ -4,7 +4,6 @@ import type { Move } from '../dependencies/moves.ts';
 import { quote } from '../sandbox/quote.ts';
 import { runCommand } from '../sandbox/run-command.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { groupBy } from '../task/maps.ts';
 import { type Block, blocksOf } from './blocks.ts';
 import { changelogBetween, sectionsAbout } from './changelog.ts';
 import { beginning, fenced, heading } from './layout.ts';
@@ -82,7 +81,7 @@ export async function describePackage(
   const chosen = declarationsOf(wanted, blocks, entry, room);
   return [
     ...parts,
-    ...[...groupBy(chosen, ({ path }) => path)].flatMap(([file, each]) =>
+    ...[...Map.groupBy(chosen, ({ path }) => path)].flatMap(([file, each]) =>
       part(file, each.map(({ text }) => text).join('\n')),
     ),
   ];

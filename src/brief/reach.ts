@@ -1,5 +1,5 @@
 import { ancestorsOf, type Block, isTestCode } from './blocks.ts';
-import { groupBy, raise } from '../task/maps.ts';
+import { raise } from '../task/maps.ts';
 import { identifiersIn } from './words.ts';
 
 /** What is left of a block's weight one call further on. */
@@ -20,7 +20,7 @@ type Link = [to: Block, share: number];
 
 /** How closely the seeds reach each block, from 0 to 1, by the names that one block uses and another declares. */
 export function reach(blocks: Block[], seeds: Map<Block, number>): Map<Block, number> {
-  const declaring = groupBy(blocks, ({ kind, name }) => (kind === 'test' || name?.length === 1 ? undefined : name));
+  const declaring = Map.groupBy(blocks, ({ kind, name }) => (kind === 'test' || name?.length === 1 ? undefined : name));
   const reached = new Map<Block, number>();
   const waiting = new Map(seeds);
   for (const parent of new Set([...seeds.keys()].map((block) => block.parent))) {

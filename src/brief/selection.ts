@@ -1,4 +1,4 @@
-import { groupBy, raise } from '../task/maps.ts';
+import { raise } from '../task/maps.ts';
 import { ancestorsOf, type Block, bytesOf, isImport, isTestCode, partsOf, totalsOf } from './blocks.ts';
 
 /** Of code, in a brief that has no strong reason for more. */
@@ -30,7 +30,7 @@ interface Offer {
 
 /** The blocks to show within `maxBytes`. `scores` has every block of its files, in order. */
 export function selectBlocks(scores: Map<Block, number>, maxBytes: number): Block[] {
-  const files = groupBy(scores.keys(), (block) => block.path);
+  const files = Map.groupBy(scores.keys(), (block) => block.path);
   const chosen = new Set<Block>();
   let spent = 0;
 
@@ -55,7 +55,7 @@ export function selectBlocks(scores: Map<Block, number>, maxBytes: number): Bloc
 
   const source = offersOf(code, scores, maxBytes);
   const fits = bytesOf(code) <= USUAL_BYTES;
-  const own = groupBy(code, (block) => block.path);
+  const own = Map.groupBy(code, (block) => block.path);
   const sizes = new Map([...own].map(([path, blocks]) => [path, bytesOf(blocks)]));
   for (const { cutoff, bytes } of fits ? [{ cutoff: 0.1, bytes: maxBytes }] : TIERS) {
     for (const { blocks, worth } of source.filter(({ worth }) => worth >= cutoff)) {
@@ -77,7 +77,7 @@ export function selectBlocks(scores: Map<Block, number>, maxBytes: number): Bloc
   for (const path of new Set([...chosen].map(({ path }) => path))) {
     // The blocks of one gap have passed the same number of chosen ones.
     let passed = 0;
-    const gaps = groupBy(files.get(path)!, (block) => (chosen.has(block) ? -++passed : passed));
+    const gaps = Map.groupBy(files.get(path)!, (block) => (chosen.has(block) ? -++passed : passed));
     for (const gap of gaps.values()) if (bytesOf(gap) < SMALL.gap) take(gap, maxBytes);
   }
   return [...chosen];

@@ -17,7 +17,7 @@ export function steady(output: string, root: string, workdir: string): string {
     [posix.join(root, workdir), ''],
     [root, `${posix.relative(posix.join(root, workdir), root)}/`],
   ] as const) {
-    const escaped = folder.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+    const escaped = RegExp.escape(folder);
     text = text.replace(new RegExp(String.raw`(?:file://|(?<![\w./-]))${escaped}/`, 'g'), prefix);
   }
   return UNSTEADY.reduce((result, [pattern, replacement]) => result.replace(pattern, replacement), text);

@@ -4,7 +4,6 @@ import { constants } from 'node:os';
 /** Turns a signal into a cancellation, so that the run can still write its reports. */
 export function cancelOnSignals(): { signal: AbortSignal; number: () => number | undefined } {
   const controller = new AbortController();
-  // Not 0, for which getMaxListeners throws on Node 20, and with it every fetch that has a signal.
   setMaxListeners(Infinity);
   let received: number | undefined;
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {

@@ -1,5 +1,4 @@
 import type { Dependency } from '../ecosystems/package-manager.ts';
-import { groupBy } from '../task/maps.ts';
 import { filesOf, listedIn, type Project } from './projects.ts';
 
 /** A package whose version changed. It is new without `from`, and gone without `to`. */
@@ -39,7 +38,7 @@ export function describeMove({ name, from, to, manifest }: Move): string {
 
 /** A package may be there in several versions, of which those that stayed are left out. */
 function differences(project: Project, lists: Dependency[][]): Move[] {
-  const [old, now] = lists.map((list) => groupBy(list, ({ name }) => name));
+  const [old, now] = lists.map((list) => Map.groupBy(list, ({ name }) => name));
   const versionsOf = (list: Dependency[] = []): string[] => [
     ...new Set(list.map(({ version }) => version || 'any version')),
   ];

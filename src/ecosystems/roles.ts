@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { groupBy } from '../task/maps.ts';
 import { FILE_ROLES, type FileRole } from './ecosystem.ts';
 import { foldersAbove } from './paths.ts';
 import { ecosystemOf, joined } from './registry.ts';
@@ -33,7 +32,7 @@ export async function findRoles(
   scripts: ReadonlySet<string> = new Set(),
 ): Promise<RoleOf> {
   const byName = rolesByName(sources);
-  const collected = groupBy(
+  const collected = Map.groupBy(
     tests.filter(({ file }) => file),
     ({ file }) => file!,
   );

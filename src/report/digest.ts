@@ -1,5 +1,5 @@
 // What a run means for the person who reads it. The page, the Markdown and the terminal all say it from here.
-import { groupBy, atMost } from '../task/maps.ts';
+import { atMost } from '../task/maps.ts';
 import { describeFlake, describeProof } from '../transcript/flakes.ts';
 import type { Failure, Finding, Result, Summary, Usage } from '../transcript/format.ts';
 import { addUsage, FAILING_TESTS, isMissing, NO_USAGE } from '../transcript/result.ts';
@@ -46,7 +46,7 @@ export function toneOf(verdict: Verdict): Tone {
 
 /** `2 fixed, 1 blocked, 37 passed`. */
 export function tally(results: Result[]): string {
-  const groups = groupBy(inReadingOrder(results), ({ verdict }) => verdict);
+  const groups = Map.groupBy(inReadingOrder(results), ({ verdict }) => verdict);
   return [...groups].map(([verdict, { length }]) => `${length} ${verdict}`).join(', ') || 'no tasks';
 }
 

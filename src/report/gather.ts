@@ -3,7 +3,6 @@ import { readdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf, UsageError } from '../task/errors.ts';
 import { isFolder } from '../task/folders.ts';
-import { groupBy } from '../task/maps.ts';
 import type { Result, Summary } from '../transcript/format.ts';
 import { holdsResults, readResults } from '../transcript/read.ts';
 import { isMissing, missingResult } from '../transcript/result.ts';
@@ -59,7 +58,9 @@ function resultFolders(inputs: string[]): string[] {
 /** The shards that were cut from one list of tasks. */
 function shardSets(sources: Source[]): Summary['run'][][] {
   const shards = sources.map(({ summary }) => summary.run).filter(({ shard }) => shard);
-  const sets = groupBy(shards, (run) => JSON.stringify([run.repository, run.shard?.count, run.shard?.all.toSorted()]));
+  const sets = Map.groupBy(shards, (run) =>
+    JSON.stringify([run.repository, run.shard?.count, run.shard?.all.toSorted()]),
+  );
   return [...sets.values()];
 }
 

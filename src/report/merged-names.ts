@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { groupBy } from '../task/maps.ts';
 import { folderKey } from '../task/name.ts';
 import type { Result } from '../transcript/format.ts';
 
@@ -17,7 +16,7 @@ export function ownName({ origin, name }: Result): string {
 
 /** Each entry's name in the merged folder: its own where that is unique, or else with its repository's in front. */
 export function mergedNames(entries: Entry[]): string[] {
-  const uses = groupBy(entries, ({ result }) => folderKey(ownName(result)));
+  const uses = Map.groupBy(entries, ({ result }) => folderKey(ownName(result)));
   const taken = new Set(uses.keys());
   return entries.map(({ result, repository, dir }) => {
     const own = ownName(result);

@@ -1,4 +1,3 @@
-import { groupBy } from '../task/maps.ts';
 import type { Task } from '../task/task.ts';
 
 /** Things that tasks with equal keys share, each from the first one's start to the last one's end. */
@@ -11,7 +10,7 @@ export class Shared<Value> {
     keyOf: (task: Task) => string,
     private readonly end: (value: Value) => Promise<void>,
   ) {
-    for (const members of groupBy(tasks, keyOf).values()) {
+    for (const members of Map.groupBy(tasks, keyOf).values()) {
       const group = { unfinished: new Set(members) };
       for (const task of members) this.#groups.set(task, group);
     }

@@ -1,5 +1,4 @@
 // Diagnostics as the model sees them: by cause, and a batch at a time.
-import { groupBy } from '../task/maps.ts';
 import { clip } from '../sandbox/capture.ts';
 import { ANY_TOOL } from './diagnostics.ts';
 import { type Diagnostic, diagnosticsOf, isUnread, type SuiteRun } from './suite-run.ts';
@@ -13,7 +12,7 @@ const causeOf = ({ path: [command, tool, , rule, message] }: Diagnostic): string
 
 /** The commonest cause first, since one edit may mend all of it. */
 function byCause(diagnostics: Diagnostic[]): Diagnostic[][] {
-  return [...groupBy(diagnostics, causeOf).values()].sort((a, b) => b.length - a.length);
+  return [...Map.groupBy(diagnostics, causeOf).values()].sort((a, b) => b.length - a.length);
 }
 
 /** In the order in which they are shown. */
@@ -24,7 +23,7 @@ export function diagnosticText(run: SuiteRun, maxChars: number, before = run): s
   const all = diagnosticsOf(run);
   if (all.length === 0) return '';
   // The test command may run the same linter as a check.
-  const places = groupBy(
+  const places = Map.groupBy(
     all.filter((each) => !isUnread(each)),
     ({ path, line }) => String([...path.slice(1), line]),
   );

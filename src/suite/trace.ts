@@ -5,7 +5,6 @@ import { ECOSYSTEMS, runnerOf } from '../ecosystems/registry.ts';
 import { quote } from '../sandbox/quote.ts';
 import { strictly } from '../sandbox/run-command.ts';
 import type { Layer, Sandbox } from '../sandbox/sandbox.ts';
-import { groupBy } from '../task/maps.ts';
 import { isSealed, type Task } from '../task/task.ts';
 import { askIn } from './collect.ts';
 import { focusOn } from './focus.ts';
@@ -51,7 +50,7 @@ export function sampleOf(run: SuiteRun): Sample | undefined {
     .map((test) => (test.kind === 'assertion' ? { ...test, path: test.path.slice(0, -1) } : test));
   // A test stands for its subtests, unless they differ from it.
   const innermost = (status: TestCase['status']): TestCase[] => {
-    const own = [...groupBy(tests, ({ path }) => String(path)).values()]
+    const own = [...Map.groupBy(tests, ({ path }) => String(path)).values()]
       .map((results) => results.find((each) => each.status === 'failed') ?? results[0]!)
       .filter((test) => test.status === status);
     const parents = new Set(own.map(({ path }) => String(path.slice(0, -1))));
@@ -114,7 +113,7 @@ export async function traceTests(layer: Layer, task: Task, sample: Sample, signa
 }
 
 function tracersOf(tests: TestCase[]): [string, string][] {
-  const files = [...groupBy(tests, tracerOf)].flatMap(([tracer, own]) => Object.entries(tracer!.files(own)));
+  const files = [...Map.groupBy(tests, tracerOf)].flatMap(([tracer, own]) => Object.entries(tracer!.files(own)));
   // Writing the last one makes the folder for the counts.
   return [...files, ['lines/none', '']];
 }
@@ -123,7 +122,7 @@ async function readCounts(sandbox: Sandbox, folder: string, signal: AbortSignal)
   const printed = await askIn(sandbox, signal)(`cat ${quote(folder)}/lines/*`);
   const counts: Counts = new Map();
   const records = printed.matchAll(/^(\/.*):(\d+)(?:-(\d+))? (\d+)$/gm);
-  for (const [file, own] of groupBy(records, ([, file]) => file!)) {
+  for (const [file, own] of Map.groupBy(records, ([, file]) => file!)) {
     const lines = new Map<number, number>();
     for (const [, , first, last = first, count] of own) {
       for (let line = Number(first); line <= Math.min(Number(last), Number(first) + MAX_RANGE); line++)

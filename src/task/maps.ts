@@ -1,14 +1,3 @@
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
 /** Sets a weight, unless the key has a higher one. */
 export function raise<Key>(weights: Map<Key, number>, key: Key, weight: number): void {
   if (weight > (weights.get(key) ?? 0)) weights.set(key, weight);

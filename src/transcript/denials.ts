@@ -1,4 +1,3 @@
-import { groupBy } from '../task/maps.ts';
 import type { Decision } from './format.ts';
 
 const STRING = /"(?:\\.|[^"\\])*"/g;
@@ -10,7 +9,7 @@ const FIRST_LIST = new RegExp(`\\[(?:${STRING.source}(?:, )?)*\\]`);
  */
 export function rulesThatAllow(denials: readonly Decision[]): string[] {
   const lines = denials.flatMap(({ allowWith }) => allowWith ?? []);
-  return [...groupBy(lines, (line) => line.replace(FIRST_LIST, '[]'))].map(([frame, alike]) => {
+  return [...Map.groupBy(lines, (line) => line.replace(FIRST_LIST, '[]'))].map(([frame, alike]) => {
     const items = new Set(alike.flatMap((line) => FIRST_LIST.exec(line)?.[0].match(STRING) ?? []));
     return frame.replace(FIRST_LIST, () => `[${[...items].join(', ')}]`);
   });

@@ -97,7 +97,7 @@ export class Redactor {
   /** For what the runs cannot find: short secrets, and tokens that nobody has named. */
   #compile(): RegExp {
     const longestFirst = [...this.#known].filter(({ length }) => length < MIN_RUN).sort((a, b) => b.length - a.length);
-    const literals = longestFirst.map((secret) => secret.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+    const literals = longestFirst.map((secret) => RegExp.escape(secret));
     return new RegExp([...TOKEN_SHAPES.map((shape) => shape.source), ...literals].join('|'), 'g');
   }
 }

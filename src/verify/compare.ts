@@ -1,6 +1,5 @@
 import { diagnosticsOf, failing, isUnread, TEST_COMMAND, testsAreRed } from '../suite/suite-run.ts';
 import type { Diagnostic, SuiteRun, TestCase } from '../suite/suite-run.ts';
-import { groupBy } from '../task/maps.ts';
 import { earlierPaths } from './renames.ts';
 
 /** What became of each test. One that both runs have is given as it is in `after`, under its id in `before`. */
@@ -118,7 +117,7 @@ function pairWithin(
 ): void {
   const taken = new Set(pairs.values());
   const unpaired = [before.filter((test) => !pairs.has(test)), after.filter((test) => !taken.has(test))];
-  const [was, now] = unpaired.map((tests) => groupBy(tests, by));
+  const [was, now] = unpaired.map((tests) => Map.groupBy(tests, by));
   for (const [key, earlier] of was!) {
     const later = now!.get(key);
     if (key === undefined || !later) continue;

@@ -1,5 +1,4 @@
 // A title may hold a clock, a seed or a value from the source, so the same test can have another name in the next run.
-import { groupBy } from '../task/maps.ts';
 import type { TestCase } from '../suite/suite-run.ts';
 
 /** A path starts with the runner and a file or package, which no patch can rename. */
@@ -41,7 +40,7 @@ export function earlierPaths(
 type Branches = Map<string, TestCase[]>;
 
 function branches(tests: readonly TestCase[], depth: number): Branches {
-  return groupBy(
+  return Map.groupBy(
     tests.filter(({ path }) => path.length > depth),
     ({ path }) => path[depth]!,
   );
@@ -50,7 +49,7 @@ function branches(tests: readonly TestCase[], depth: number): Branches {
 /** The titles that only one side has, by the function whose parameters they spell: `test_upper` for `test_upper[usd]`. */
 function onlyIn(side: Branches, other: Branches, depth: number): Map<string, [string, TestCase[]][]> {
   const isTitled = ({ kind, path }: TestCase): boolean => !kind || (kind === 'assertion' && path.length > depth + 1);
-  return groupBy(
+  return Map.groupBy(
     [...side].filter(([name, tests]) => !other.has(name) && tests.some(isTitled)),
     ([name]) => /^(\w+)(?=[[(])/.exec(name)?.[1] ?? '',
   );

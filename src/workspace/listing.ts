@@ -1,6 +1,5 @@
 // Which parts of a tree are copied at the start, and which are too large for that.
 import { dirname, join, relative } from 'node:path';
-import { groupBy } from '../task/maps.ts';
 import type { Listing } from './frozen.ts';
 import { maskGitFolder } from './git-mask.ts';
 import { lineage } from './paths.ts';
@@ -56,7 +55,7 @@ export async function listGitFolder(
 
 /** Files are taken a whole group at a time, the smallest group first. Gives the groups that do not fit. */
 function pastBudget(root: string, files: readonly string[], groupOf: (path: string) => string): Set<string> {
-  const groups = groupBy(files, groupOf);
+  const groups = Map.groupBy(files, groupOf);
   const left = { ...IGNORED_BUDGET };
   const past = new Set<string>();
   for (const [name, paths] of [...groups].sort(([, a], [, b]) => a.length - b.length)) {

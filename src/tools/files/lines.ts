@@ -1,5 +1,3 @@
-import { groupBy } from '../../task/maps.ts';
-
 export const splitLines = (text: string): string[] => text.split(/\r?\n/);
 
 /** The ending of most lines. */
@@ -47,7 +45,7 @@ function align(before: string[], after: string[]): (number | undefined)[] {
   while (head < shortest && before[head] === after[head]) head++;
   while (head + tail < shortest && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
 
-  const unused = groupBy([...before.keys()].slice(head, before.length - tail).reverse(), (index) => before[index]);
+  const unused = Map.groupBy([...before.keys()].slice(head, before.length - tail).reverse(), (index) => before[index]);
   return after.map((line, index) => {
     if (index < head) return index;
     return index >= after.length - tail ? index + before.length - after.length : unused.get(line)?.pop();

@@ -1,7 +1,6 @@
 // Whether a patch breaks or loses a test. Where the runs with and without it disagree, both are repeated.
 import { countsOf, diagnosticsOf, failing, isDiagnostic, isRed, TEST_COMMAND } from '../../suite/suite-run.ts';
 import type { TestCase } from '../../suite/suite-run.ts';
-import { groupBy } from '../../task/maps.ts';
 import type { Patch, Run, RunNeed } from '../evidence.ts';
 import { bestOf, COMMAND, type Score, Scores, standingOf } from './scores.ts';
 import type { Trial } from './trial.ts';
@@ -77,7 +76,7 @@ export function lostTests(trial: Trial): Harm {
   // A flake may have cut the first run short.
   const scores = new Scores(bestOf(unpatched));
   const lostIn = (run: Run): TestCase[] => [...scores.compare(run).missing, ...scores.compare(run).skipped];
-  const losses = groupBy(whole.flatMap(lostIn), ({ id }) => id);
+  const losses = Map.groupBy(whole.flatMap(lostIn), ({ id }) => id);
 
   // A test that also comes and goes with no patch is no loss, unless a failure of that run explains its absence.
   const usual = new Set(scores.failuresIn([scores.reference]).map(({ id }) => id));

@@ -14,7 +14,6 @@ import {
 import { beginning, excerpts, fenced, heading } from '../../brief/layout.ts';
 import { placesIn } from '../../brief/mentions.ts';
 import { importsOf } from '../../ecosystems/registry.ts';
-import { groupBy } from '../../task/maps.ts';
 import type { Research } from '../../brief/research.ts';
 import type { Sources } from '../../brief/sources.ts';
 import { identifiersIn } from '../../brief/words.ts';
@@ -90,7 +89,7 @@ export function changedFunctions(changes: readonly Change[], room: number): stri
     });
   });
   const nearestFirst = wanted.sort((a, b) => a.distance - b.distance).map(({ block }) => block);
-  return [...groupBy(within(room, [nearestFirst]), ({ path }) => path)]
+  return [...Map.groupBy(within(room, [nearestFirst]), ({ path }) => path)]
     .map(([path, own]) => excerpts(path, own, lineCounts.get(path)!, false))
     .join('\n');
 }
@@ -119,7 +118,7 @@ function within(room: number, lists: readonly (readonly Block[])[]): Block[] {
 }
 
 async function laidOut(blocks: readonly Block[], sources: Sources): Promise<string> {
-  const files = [...groupBy(blocks, ({ path }) => path)].map(async ([path, own]) =>
+  const files = [...Map.groupBy(blocks, ({ path }) => path)].map(async ([path, own]) =>
     excerpts(path, own, (await sources.blocks(path)).at(-1)!.last, false),
   );
   return (await Promise.all(files)).join('\n');
