@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { blocksOf } from '../../src/brief/blocks.ts';
 import { declarationOn } from '../../src/brief/declaration.ts';
 

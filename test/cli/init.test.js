@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { parse } from 'yaml';
 import { openProject } from '../../src/ecosystems/project.ts';
 import { findSuites } from '../../src/ecosystems/registry.ts';

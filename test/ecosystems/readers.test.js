@@ -1,7 +1,7 @@
 // Each reader gets generated reports whose results are known, the same reports cut short, and garbage.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { recordReader } from '../../src/ecosystems/formats/records.ts';
 import { cargoReader } from '../../src/ecosystems/rust/cargo.ts';
 import { goReader } from '../../src/ecosystems/go/go-test.ts';

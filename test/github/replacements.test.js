@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { DIFF_OPTIONS, replacementsIn } from '../../src/github/offer/replacements.ts';
 import { folder, write } from '../support/harness.js';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { quote } from '../../src/sandbox/quote.ts';
 import { answer, gateFor } from './support.js';
 

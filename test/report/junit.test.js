@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { SaxesParser } from 'saxes';
 import { junitXml } from '../../src/report/junit.ts';
 import { VERDICTS } from '../../src/transcript/verdict.ts';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { summaryMarkdown, taskMarkdown } from '../../src/report/markdown.ts';
 import { missingResult } from '../../src/transcript/result.ts';
 import { anyResult, anyText, DENIAL, DIFF, fixed, result, summaryOf } from './results.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { createProgress } from '../../src/report/progress.ts';
 import { describeEvent, painter, printable, terminalOf } from '../../src/report/terminal.ts';
 import { transcriptLines } from '../../src/report/transcript-text.ts';

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { writeReports } from '../../src/report/write-reports.ts';
 import { folderOf } from '../../src/task/folder-name.ts';
 import { bareResult } from '../../src/transcript/result.ts';

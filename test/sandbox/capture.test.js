@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Capture, clip } from '../../src/sandbox/capture.ts';
 
 const FAILURE = 'not ok 7 - adds every item\n  expected: 168\n  actual: 28\n';

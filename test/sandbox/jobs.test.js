@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { quote } from '../../src/sandbox/quote.ts';
 import { runCommand } from '../../src/sandbox/run-command.ts';
 import { folder, sandboxOf, sh, sleeper, until } from '../support/sandbox.js';

@@ -1,7 +1,7 @@
 // Task files as people save and type them.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { formatDuration, parseDuration } from '../../src/task/duration.ts';
 import { UsageError } from '../../src/task/errors.ts';
 import { resolveTask } from '../../src/task/load.ts';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { editText } from '../../src/tools/files/edit-text.ts';
 import { decode } from '../../src/tools/files/encoding.ts';
 import { overwrite } from '../../src/tools/files/lines.ts';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { parse } from 'yaml';
 import { allowWith } from '../../src/permission/decision.ts';
 import { rulesThatAllow } from '../../src/transcript/denials.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { UsageError } from '../../src/task/errors.ts';
 import { readResults, readTranscript } from '../../src/transcript/read.ts';
 import { DENIAL, eventsOf, fixed, folder, logOf, summaryOf } from '../report/results.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Redactor } from '../../src/transcript/redactor.ts';
 import { secretsInAnyFile, secretsInCredentials, secretsInVariable } from '../../src/transcript/secrets.ts';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Tally } from '../../src/ecosystems/tally.ts';
 import { compareRuns } from '../../src/verify/compare.ts';
 import { fatesOf } from '../support/suite.js';

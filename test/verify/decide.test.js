@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { exitCodeOf } from '../../src/transcript/verdict.ts';
 import { decide } from '../../src/verify/decide/decide.ts';
 import { copyOf, play } from './world.js';

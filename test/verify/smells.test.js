@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { changedInlineTests } from '../../src/ecosystems/inline-tests.ts';
 import { findSmells } from '../../src/verify/inspect/smells.ts';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { isCredentialFile } from '../../src/workspace/credentials.ts';
 import { scrubGitConfig } from '../../src/workspace/git-config.ts';
 import { CANARY } from '../support/sandbox.js';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { applyChanges, combinePatches } from '../../src/workspace/apply.ts';
 import { differs, MODES, stateOf } from '../../src/workspace/change.ts';
 import { changesOfPatches, makePatch, writeState } from '../../src/workspace/patch.ts';

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
 import { inflateSync } from 'node:zlib';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Redactor } from '../../src/transcript/redactor.ts';
 import { MODES } from '../../src/workspace/change.ts';
 import { concealSecrets } from '../../src/workspace/conceal.ts';

@@ -13,7 +13,8 @@ export function geminiAccess(env: Environment): Access {
   const vertexai = /^(true|1)$/i.test(switchValue ?? '');
   const where = {
     baseUrl: urlSetting(env, vertexai ? 'GOOGLE_VERTEX_BASE_URL' : 'GOOGLE_GEMINI_BASE_URL'),
-    apiVersion: setting(env, 'GOOGLE_GENAI_API_VERSION'),
+    // The SDK's own default, v1, is not known to serve every model and field.
+    apiVersion: setting(env, 'GOOGLE_GENAI_API_VERSION') ?? (vertexai ? undefined : 'v1beta'),
   };
   const project = setting(env, 'GOOGLE_CLOUD_PROJECT');
   if (vertexai && project) {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, execSync } from 'node:child_process';
 import test from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { junitXml } from '../../../src/report/junit.ts';
 import { anyResult, read, summaryOf } from '../../report/results.js';
 import { BASE_ENV, cli, folder, git, write } from '../../support/harness.js';

@@ -1,7 +1,7 @@
 // Many tasks under seeded faults, cheats and kills, in a tree that is being edited. Every task must be accounted for, and nothing left behind.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import {
   BROKEN,
   cli,
