@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import * as core from '@actions/core';
 import { loadOptionsOf, runTasks } from '../cli/commands/run.ts';
 import { installSandbox, sandboxProblem } from '../sandbox/install.ts';
@@ -24,7 +25,7 @@ export async function run(env: Environment, token: string | undefined): Promise<
     sandbox: input('sandbox'),
     concurrency: input('concurrency'),
     shard: input('shard'),
-    history: input('history'),
+    history: historyInput(),
     failed: input('failed') ? listInput('failed') : undefined,
     maxCost: input('max-cost'),
   };
@@ -42,6 +43,14 @@ export async function run(env: Environment, token: string | undefined): Promise<
   handOver(summary, out, new Map(tasks.map(({ name, root }) => [name, root])));
   if (summary.run.notApplied) core.error(inert(summary.run.notApplied), { title: 'Nothing was applied' });
   return exitCode;
+}
+
+/** A workflow's first run has no cache to restore, which is nothing for a pull request's comment to mention. */
+function historyInput(): string | undefined {
+  const folder = input('history');
+  if (!folder || existsSync(folder)) return folder;
+  say(`There is no history in ${folder} yet.`);
+  return undefined;
 }
 
 /** A failure is only a warning: each task that needs the sandbox will report it as its own `error`. */

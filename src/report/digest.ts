@@ -121,7 +121,8 @@ export function remarks(result: Result): string[] {
     result.culprit && `Broken by commit ${result.culprit.commit.slice(0, 12)}: ${result.culprit.subject}`,
     listed('Failing at the merge base too', result.inherited, '; '),
     history === 'reverified' && "An earlier run's patch was verified again.",
-    history === 'carried-over' && 'Carried over from an earlier run: the files and the failure are the same.',
+    history === 'carried-over' &&
+      'Carried over from an earlier run: the model has already met this failure on the same files.',
     verdict === 'flaky' &&
       reruns &&
       `With no change the tests failed ${times(reruns.failed)} and passed ${times(reruns.passed)}.`,

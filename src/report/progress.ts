@@ -26,6 +26,7 @@ export function createProgress(
   const paint = painter(color);
   const started = Date.now();
   const running = new Map<string, { doing: string; since: number }>();
+  const phases = new Map<string, Event>();
   const roots = new Map<string, string>();
   const echoes = new Map<string, (event: Event) => boolean>();
   let expected: string[] | undefined;
@@ -83,7 +84,11 @@ export function createProgress(
         if (typeof event.task.root === 'string') roots.set(task, event.task.root);
       }
       if (echoes.get(task)?.(event)) return;
-      const doing = activityOf(event);
+      if (event.type === 'phase') phases.set(task, event);
+      // A review ends beside a run, which goes on.
+      const doing = activityOf(
+        event.type === 'reply' && event.purpose === 'review' ? (phases.get(task) ?? event) : event,
+      );
       if (doing) running.set(task, { doing, since: Date.now() });
       if ('usage' in event && event.usage) usage = addUsage(usage, event.usage);
       if (event.type === 'result' && running.delete(task)) done++;

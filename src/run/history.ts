@@ -70,7 +70,6 @@ export async function recall(
 
   if (!hasSoundPatch(result.verdict)) {
     if (!isSameTree || !SPENT.includes(result.verdict)) return undefined;
-    note('Carried over from an earlier run: the model has already met this failure on these very files.');
     return { kind: 'remembered', result };
   }
   if (patch) {

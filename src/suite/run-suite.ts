@@ -23,23 +23,16 @@ export interface SuiteOptions {
   files?: CopyFiles;
 }
 
+/** A focused run says nothing if it found no test, or failed with none to blame, as under a coverage threshold. */
+export function saysNothing(run: SuiteRun): boolean {
+  return run.focused && !run.timedOut && (isRed(run) ? failing(run).length === 0 : !run.tests?.length);
+}
+
 /** Runs the task's test command, and reads what each test did. */
 export async function runSuite(
   sandbox: Sandbox,
   task: Task,
-  { only, ...options }: SuiteOptions = {},
-): Promise<SuiteRun> {
-  const run = await runOnce(sandbox, task, only, options);
-  // A focused run says nothing if it found no test, or failed with none to blame, as under a coverage threshold.
-  const saysNothing = run.focused && !run.timedOut && (isRed(run) ? failing(run).length === 0 : !run.tests?.length);
-  return saysNothing ? runOnce(sandbox, task, undefined, options) : run;
-}
-
-async function runOnce(
-  sandbox: Sandbox,
-  task: Task,
-  only: Selection | undefined,
-  { signal, files, seed }: SuiteOptions,
+  { only, signal, files, seed }: SuiteOptions = {},
 ): Promise<SuiteRun> {
   const focus = only && focusOn(only);
   const exact = focus && only.isExact ? only.tests : undefined;

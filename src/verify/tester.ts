@@ -4,7 +4,7 @@ import type { Sandbox } from '../sandbox/sandbox.ts';
 import { underContention } from '../suite/contention.ts';
 import { CopyFiles } from '../suite/copy-files.ts';
 import { complaintsOf } from '../suite/nearby.ts';
-import { runSuite } from '../suite/run-suite.ts';
+import { runSuite, saysNothing } from '../suite/run-suite.ts';
 import { ServiceError, startServices } from '../suite/services.ts';
 import { countsOf, isRed, type Selection, type SuiteRun, withTests } from '../suite/suite-run.ts';
 import type { Conditions } from '../transcript/format.ts';
@@ -85,7 +85,10 @@ export class Tester extends Copies {
     this.#idle = undefined;
   }
 
-  /** A run that the way of copying, or a new file of the user's, got in the way of is no evidence, and is made again. */
+  /**
+   * A run that the way of copying, or a new file of the user's, got in the way of is no evidence, and is made again. So
+   * is a focused run that says nothing, but whole.
+   */
   async #run(changes: readonly Change[], options: RunOptions): Promise<SuiteRun> {
     const problem = await this.installer.problemWith(changes);
     if (problem) {
@@ -100,6 +103,7 @@ export class Tester extends Copies {
     const work = async (sandbox: Sandbox): Promise<SuiteRun | undefined> => {
       const isDisturbed = watchForIntruders(this.tree);
       const tested = this.task.test ? await this.#test(sandbox, changes, options) : NO_TESTS;
+      if (saysNothing(tested)) return void (options = { ...options, only: undefined });
       if (isDisturbed(tested) || (await this.#wasHindered(tested, changes, options))) return undefined;
       const run = { ...withTests(tested, locks), checks };
       if (this.task.test) this.#record(options, run);

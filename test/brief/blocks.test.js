@@ -4,7 +4,7 @@ import * as fc from 'fast-check';
 import { blocksOf } from '../../src/brief/blocks.ts';
 import { declarationOn } from '../../src/brief/declaration.ts';
 
-test('blocks cover any text exactly, in order', () => {
+test('blocks cover any text exactly, in order', async () => {
   const code = fc.constantFrom('', '}', 'class A {', 'def f():', '// why', '@mark', 'x = 1', 'y'.repeat(700), 'else');
   const line = fc.tuple(fc.nat(6), code).map(([depth, text]) => ' '.repeat(depth) + text);
   const property = fc.property(fc.array(line, { minLength: 1, maxLength: 120, size: 'max' }), (lines) => {
@@ -12,7 +12,7 @@ test('blocks cover any text exactly, in order', () => {
     assert.equal(blocks.map(({ text }) => text).join('\n'), lines.join('\n'));
     blocks.forEach((block, index) => assert.equal(block.first, (blocks[index - 1]?.last ?? 0) + 1));
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 test('a method keeps its comment and annotation, and knows its class', () => {

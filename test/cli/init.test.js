@@ -258,7 +258,7 @@ test('init writes nothing when it finds no tests or gets a bad flag', async () =
   assert.deepEqual(fs.readdirSync(cwd), []);
 });
 
-test('a schedule is valid cron or refused', () => {
+test('a schedule is valid cron or refused', async () => {
   for (const good of ['*/15 0-6,22 1 JAN-mar *', '0 0 * * 6']) assert.equal(parseSchedule(good), good);
   for (const bad of [
     '@daily',
@@ -280,14 +280,14 @@ test('a schedule is valid cron or refused', () => {
       return error instanceof UsageError;
     }
   };
-  fc.assert(fc.property(fc.tuple(field, field, field, field, field), staysText), { seed: 1, numRuns: 1000 });
+  await fc.assert(fc.property(fc.tuple(field, field, field, field, field), staysText), { seed: 1, numRuns: 1000 });
 });
 
-test('each task name has a plain branch name of its own', () => {
+test('each task name has a plain branch name of its own', async () => {
   const name = fc.string({ unit: 'grapheme', minLength: 1, maxLength: 6 });
   const plainAndDistinct = (a, b) =>
     /^agent-run\/\w[\w-]*$/.test(branchOf(a)) && (a === b || branchOf(a) !== branchOf(b));
-  fc.assert(fc.property(name, name, plainAndDistinct), { seed: 1 });
+  await fc.assert(fc.property(name, name, plainAndDistinct), { seed: 1 });
 });
 
 const CHECKED = {

@@ -90,7 +90,7 @@ const results = fc.array(
 
 for (const [format, { write }] of Object.entries(FORMATS)) {
   test(`${format}: every result is read, under an id of its own`, async () => {
-    const property = fc.asyncProperty(results, async (tests) => {
+    const property = fc.property(results, async (tests) => {
       const found = await read(format, write(tests));
       assert.deepEqual(
         found.map(({ status }) => status),
@@ -102,7 +102,7 @@ for (const [format, { write }] of Object.entries(FORMATS)) {
   });
 
   test(`${format}: a report that is cut short is never green`, async () => {
-    const property = fc.asyncProperty(results, fc.nat(), async (tests, cut) => {
+    const property = fc.property(results, fc.nat(), async (tests, cut) => {
       const lines = write(tests.map(([name]) => [name, 'passed']));
       return (await read(format, lines.slice(0, 1 + (cut % (lines.length - 1))))).some(
         ({ status }) => status === 'failed',
@@ -126,7 +126,7 @@ for (const [format, { write }] of Object.entries(FORMATS)) {
     );
     const base = { pid: 1, status: 'failed', path: ['x'], Package: 'p', Action: 'fail' };
     const record = fc.dictionary(keys, fc.jsonValue()).map((fields) => JSON.stringify({ ...base, ...fields }));
-    const property = fc.asyncProperty(
+    const property = fc.property(
       results,
       fc.array(fc.tuple(fc.nat(), fc.oneof(fc.string(), record))),
       async (tests, garbage) => {

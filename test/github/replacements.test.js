@@ -17,7 +17,7 @@ function diff(before, after, options = []) {
 const suggested = (base, head, fixed) =>
   replacementsIn('file', diff(head, fixed, DIFF_OPTIONS), /^@@[^]*/m.exec(diff(base, head))?.[0].slice(0, -1));
 
-test('taking every suggestion gives exactly the fixed file', () => {
+test('taking every suggestion gives exactly the fixed file', async () => {
   const lines = fc.array(fc.constantFrom('a', 'b', '-- c', '++ d', '```', ' e '), { minLength: 1, maxLength: 10 });
   const property = fc.property(lines, lines, (head, fixed) => {
     fc.pre(text(head) !== text(fixed));
@@ -30,7 +30,7 @@ test('taking every suggestion gives exactly the fixed file', () => {
     }
     assert.deepEqual(taken, fixed);
   });
-  fc.assert(property, { seed: 1, numRuns: 100 });
+  await fc.assert(property, { seed: 1, numRuns: 100 });
 });
 
 test('a patch is suggested whole or not at all', () => {

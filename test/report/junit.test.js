@@ -28,7 +28,7 @@ const outcome = ({ children }) =>
     .filter((tag) => tag !== 'system-out')
     .join() || 'pass';
 
-test('is well-formed for any text, and its totals are those of its cases', () => {
+test('is well-formed for any text, and its totals are those of its cases', async () => {
   const holds = (tasks) => {
     const root = parse(tasks);
     const outcomes = root.children.flatMap(cases).map(outcome);
@@ -38,7 +38,7 @@ test('is well-formed for any text, and its totals are those of its cases', () =>
       [String(tasks.length * 2), count('failure'), count('error')],
     );
   };
-  fc.assert(fc.property(fc.array(anyResult, { maxLength: 2 }), holds), { seed: 8, numRuns: 300 });
+  await fc.assert(fc.property(fc.array(anyResult, { maxLength: 2 }), holds), { seed: 8, numRuns: 300 });
 });
 
 test('each verdict has its outcome', () => {

@@ -38,16 +38,16 @@ test('groups tasks by what to do, under the totals', () => {
   }
 });
 
-test('no text makes markup, a link or a mention, or leaves its fence', () => {
+test('no text makes markup, a link or a mention, or leaves its fence', async () => {
   const holds = (task, diff) => {
     const markdown = taskMarkdown(task, diff, 65_000);
     assert.doesNotMatch(markdown, /[\0-\x08\x0b-\x1f\x7f-\x9f\u202e]/);
     assert.doesNotMatch(outsideFences(markdown).replace(/\\.|<\/?code>/g, '\\'), /[<`[]|@\w|(?<!&)#\d|:\/\//);
   };
-  fc.assert(fc.property(anyResult, anyText, holds), { seed: 8, numRuns: 400 });
+  await fc.assert(fc.property(anyResult, anyText, holds), { seed: 8, numRuns: 400 });
 });
 
-test('keeps to any size, with no fence or fold left open', () => {
+test('keeps to any size, with no fence or fold left open', async () => {
   const tasks = Array.from({ length: 12 }, (_, index) => fixed(`合计-${index}`));
   const diff = DIFF.repeat(200);
   const holds = (maxBytes) => {
@@ -60,7 +60,7 @@ test('keeps to any size, with no fence or fold left open', () => {
       assert.equal(markdown.split('<details').length, markdown.split('</details>').length);
     }
   };
-  fc.assert(fc.property(fc.nat(70_000), holds), { seed: 8, numRuns: 40 });
+  await fc.assert(fc.property(fc.nat(70_000), holds), { seed: 8, numRuns: 40 });
 });
 
 test('when room is short, every task keeps its line and the cut is admitted', () => {

@@ -58,7 +58,7 @@ test('a terminal is left with no footer, and with wrapping on', () => {
   assert.equal(output.match(/\x1b\[\?7[lh]/g).at(-1), '\x1b[?7h');
 });
 
-test('no text can command a terminal or a CI runner', () => {
+test('no text can command a terminal or a CI runner', async () => {
   const holds = (task) => {
     const events = eventsOf(task, summaryOf([task]).run, task.reason);
     const json = summaryJson(summaryOf([task]));
@@ -68,7 +68,7 @@ test('no text can command a terminal or a CI runner', () => {
     }
     assert.deepEqual(JSON.parse(json).tasks, [task]);
   };
-  fc.assert(fc.property(anyResult, holds), { seed: 2, numRuns: 300 });
+  await fc.assert(fc.property(anyResult, holds), { seed: 2, numRuns: 300 });
 });
 
 test('colour and redrawing follow the stream and the usual variables', () => {

@@ -13,9 +13,9 @@ function captured(text, size = 65_536) {
   return capture.text();
 }
 
-test('short output is kept as it is, however its bytes are split', () => {
+test('short output is kept as it is, however its bytes are split', async () => {
   const texts = fc.string({ unit: 'grapheme', maxLength: 200 });
-  fc.assert(
+  await fc.assert(
     fc.property(
       texts,
       fc.integer({ min: 1, max: 9 }),
@@ -40,12 +40,12 @@ for (const [name, noise] of Object.entries({
   });
 }
 
-test('a failure is found wherever it falls among the chunks', () => {
+test('a failure is found wherever it falls among the chunks', async () => {
   const lines = fc.integer({ min: 0, max: 60_000 });
   const property = fc.property(lines, fc.integer({ min: 1000, max: 70_000 }), (count, size) =>
     captured(`${'some line\n'.repeat(count)}${FAILURE}${'some line\n'.repeat(60_000 - count)}`, size).includes(FAILURE),
   );
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
 test('capture cuts between lines, so a secret is whole or absent', () => {
@@ -57,7 +57,7 @@ test('capture cuts between lines, so a secret is whole or absent', () => {
   );
 });
 
-test('clipped text is never over its limit', () => {
+test('clipped text is never over its limit', async () => {
   const parts = fc.array(
     fc.tuple(fc.constantFrom('\n', ' ', 'x', 'FAIL ', 'Error', '✖', 'ok\n', FAILURE), fc.nat(400)),
   );
@@ -65,5 +65,5 @@ test('clipped text is never over its limit', () => {
     const text = list.map(([part, count]) => part.repeat(count)).join('');
     return clip(text, limit).length <= limit;
   });
-  fc.assert(property, { ...SEEDED, numRuns: 500 });
+  await fc.assert(property, { ...SEEDED, numRuns: 500 });
 });

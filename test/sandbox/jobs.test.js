@@ -7,9 +7,9 @@ import { quote } from '../../src/sandbox/quote.ts';
 import { runCommand } from '../../src/sandbox/run-command.ts';
 import { folder, sandboxOf, sh, sleeper, until } from '../support/sandbox.js';
 
-test('bash reads back any quoted words', () => {
+test('bash reads back any quoted words', async () => {
   const word = fc.oneof(fc.string(), fc.string({ unit: 'grapheme' }), fc.constantFrom('~', '\n', 'a=b', "'", '{a,b}'));
-  const words = fc.sample(word, { seed: 1, numRuns: 500 }).filter((each) => !each.includes('\0'));
+  const words = (await fc.sample(word, { seed: 1, numRuns: 500 })).filter((each) => !each.includes('\0'));
   const printed = execFileSync('bash', ['--norc', '-c', `printf '%s\\0' ${quote(...words)}`], { encoding: 'utf8' });
   assert.deepEqual(printed.split('\0').slice(0, -1), words);
 });

@@ -5,7 +5,7 @@ import { Site } from '../../src/sandbox/site.ts';
 import { CopyFiles } from '../../src/suite/copy-files.ts';
 import { environmentProblem } from '../../src/suite/diagnose.ts';
 import { runCheck } from '../../src/suite/run-check.ts';
-import { runSuite } from '../../src/suite/run-suite.ts';
+import { runSuite, saysNothing } from '../../src/suite/run-suite.ts';
 import { countsOf, failing, isRed } from '../../src/suite/suite-run.ts';
 import { resolveTask } from '../../src/task/load.ts';
 import { compareRuns } from '../../src/verify/compare.ts';
@@ -23,7 +23,8 @@ export async function suiteOf(t, { dir, test }, fields = {}, env = process.env) 
   async function run(files = {}, options = {}) {
     const sandbox = await sandboxes.open();
     for (const [name, content] of Object.entries(files)) await sandbox.write(name, content);
-    return runSuite(sandbox, task, { files: filesOf(sandbox), ...options }).finally(() => sandbox.close());
+    const done = await runSuite(sandbox, task, { files: filesOf(sandbox), ...options }).finally(() => sandbox.close());
+    return saysNothing(done) ? run(files, { ...options, only: undefined }) : done;
   }
 
   async function check(commands) {

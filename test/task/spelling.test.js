@@ -51,8 +51,8 @@ test('500 tasks may share an anchor', async () => {
   assert.equal((await load(`x-env: &env { A: b }\nx-all: &all { test: x }\ntasks:\n${tasks.join('')}`)).length, 500);
 });
 
-test('a duration that is written out reads back the same', () => {
-  fc.assert(
+test('a duration that is written out reads back the same', async () => {
+  await fc.assert(
     fc.property(fc.nat(), (ms) => parseDuration(formatDuration(ms)) === ms),
     SEEDED,
   );
@@ -60,22 +60,22 @@ test('a duration that is written out reads back the same', () => {
     assert.equal(parseDuration(text), undefined, text);
 });
 
-test('the rule made for any words reads back as those words', () => {
+test('the rule made for any words reads back as those words', async () => {
   const word = fc.oneof(
     fc.string(),
     fc.constantFrom('agent', 'web_fecth', 'mcp__a__b', 'mcp__a-b', 'f(x)', "it's", 'a\nb'),
   );
   const roundTrip = (words) => assert.deepEqual(parseRule(ruleFor(words)).words, words);
-  fc.assert(fc.property(fc.array(word, { minLength: 1, maxLength: 3 }), roundTrip), SEEDED);
+  await fc.assert(fc.property(fc.array(word, { minLength: 1, maxLength: 3 }), roundTrip), SEEDED);
 });
 
-test('no text makes the YAML reader throw', () => {
+test('no text makes the YAML reader throw', async () => {
   const piece = fc.constantFrom(...'a,: ,- ,\n,  ,[,],{,},&a ,*a,<<,!,|,",#,---,? ,1.0,\t,%'.split(','), ',');
   const answers = (pieces) => {
     const { data, errors } = parseYaml(pieces.join(''));
     return data !== undefined || errors.length > 0;
   };
-  fc.assert(fc.property(fc.array(piece, { maxLength: 30 }), answers), { ...SEEDED, numRuns: 1000 });
+  await fc.assert(fc.property(fc.array(piece, { maxLength: 30 }), answers), { ...SEEDED, numRuns: 1000 });
 });
 
 test('any value under any key is a task or a UsageError', async () => {
@@ -84,5 +84,5 @@ test('any value under any key is a task or a UsageError', async () => {
   const fields = fc.dictionary(fc.constantFrom(...Object.keys(known)), fc.jsonValue({ maxDepth: 2 }), { maxKeys: 2 });
   const answers = (more) =>
     resolveTask({ test: 'x', ...more }, options).then(Boolean, (error) => error instanceof UsageError);
-  await fc.assert(fc.asyncProperty(fields, answers), SEEDED);
+  await fc.assert(fc.property(fields, answers), SEEDED);
 });

@@ -64,8 +64,8 @@ const lines = fc
   .map((all) => all.map((each, index) => ({ ...each, word: `#${index}#${each.word};` })));
 const render = (all, shift = '') => all.map((l) => shift + l.indent + l.word + l.trailing + l.ending).join('');
 
-test('property: however the model mangles space and endings, one line changes and every other byte stays', () => {
-  holds(lines, fc.nat(), fc.nat(), fc.nat(), space, fc.boolean(), (all, a, b, c, shift, trims) => {
+test('property: however the model mangles space and endings, one line changes and every other byte stays', async () => {
+  await holds(lines, fc.nat(), fc.nat(), fc.nat(), space, fc.boolean(), (all, a, b, c, shift, trims) => {
     const [from, target, to] = [a, b, c].map((n) => n % all.length).sort((x, y) => x - y);
     const changed = all.with(target, { ...all[target], word: 'changed' });
     const seen = (some) =>
@@ -79,10 +79,10 @@ test('property: however the model mangles space and endings, one line changes an
   });
 });
 
-test('property: only space is ever forgiven', () => {
+test('property: only space is ever forgiven', async () => {
   const noisy = fc.string({ unit: fc.constantFrom('a', 'b', ' ', '\t', '\n', '\r\n'), maxLength: 12 });
   const squeeze = (text) => text.replace(/\s/g, '');
-  holds(noisy, noisy, noisy, noisy, (before, middle, after, pad) => {
+  await holds(noisy, noisy, noisy, noisy, (before, middle, after, pad) => {
     const [text, old] = [`${before}<${middle}>${after}`, `<${pad}>`];
     let result;
     try {
@@ -96,13 +96,13 @@ test('property: only space is ever forgiven', () => {
   });
 });
 
-test('property: writing a file back as it was shown changes nothing', () => {
-  holds(lines, (all) => assert.equal(overwrite(render(all), render(all).replaceAll('\r\n', '\n')), render(all)));
+test('property: writing a file back as it was shown changes nothing', async () => {
+  await holds(lines, (all) => assert.equal(overwrite(render(all), render(all).replaceAll('\r\n', '\n')), render(all)));
 });
 
-test('property: any bytes that decode also encode to themselves', () => {
+test('property: any bytes that decode also encode to themselves', async () => {
   const bom = fc.constantFrom([], [0xef, 0xbb, 0xbf], [0xff, 0xfe], [0xfe, 0xff]);
-  holds(bom, fc.uint8Array({ min: 1, maxLength: 20 }), (start, rest) => {
+  await holds(bom, fc.uint8Array({ min: 1, maxLength: 20 }), (start, rest) => {
     const bytes = Buffer.from([...start, ...rest]);
     const decoded = decode(bytes);
     assert.deepEqual(decoded.encode(decoded.text), bytes);

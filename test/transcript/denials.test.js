@@ -11,9 +11,9 @@ const task = {
   tools: { shell: {}, web: {} },
 };
 
-test("any of a task's rules make one line, which keeps what the task had", () => {
+test("any of a task's rules make one line, which keeps what the task had", async () => {
   const rule = fc.oneof(anyText, fc.constantFrom('a", "b', '[x]', '$&', ']'));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(rule, { minLength: 1 }), (rules) => {
       const lines = rulesThatAllow(rules.map((each) => ({ allowWith: allowWith(task, [each]) })));
       assert.deepEqual(lines, [allowWith(task, rules)]);

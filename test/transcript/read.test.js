@@ -20,7 +20,7 @@ test('a log cut at any byte gives its whole events, and is never green', async (
     assert.equal(found.length, kept.toString().split('\n').length - (log[length] === 10 ? 0 : 1));
     assert.equal(result.verdict, 'error');
   };
-  await fc.assert(fc.asyncProperty(fc.integer({ min: log.indexOf(10), max: log.length - 2 }), holds), { seed: 8 });
+  await fc.assert(fc.property(fc.integer({ min: log.indexOf(10), max: log.length - 2 }), holds), { seed: 8 });
 });
 
 test('a killed task still has its spend, its denials and its last step', async () => {
@@ -38,7 +38,7 @@ test('any damage gives a transcript or a usage error, and nothing else', async (
   };
   const file = fc.constantFrom(['transcript.json', transcript], ['events.jsonl', logOf(events)]);
   const put = fc.constantFrom('', '"', '\\', '\n', 'null', '[', '}', '-1e999', '\0');
-  await fc.assert(fc.asyncProperty(file, fc.nat(), fc.nat(20), put, holds), { seed: 8, numRuns: 200 });
+  await fc.assert(fc.property(file, fc.nat(), fc.nat(20), put, holds), { seed: 8, numRuns: 200 });
 });
 
 test('a byte order mark and CRLF change nothing', async () => {

@@ -16,7 +16,7 @@ test('everyday values are no secrets', () => {
   assert.equal(redact(values.join(' ')), values.join(' '));
 });
 
-test('a secret is hidden in any text and spelling, and comes back only where it was', () => {
+test('a secret is hidden in any text and spelling, and comes back only where it was', async () => {
   const secret = fc.string({ minLength: 6 }).map((text) => `s3-${text}-x`);
   const property = fc.property(secret, fc.string(), (value, around) => {
     const { redact, unredact } = redactorOf({ V: value });
@@ -27,7 +27,7 @@ test('a secret is hidden in any text and spelling, and comes back only where it 
     for (const spelling of [encodeURIComponent(value), JSON.stringify(value), btoa(value), btoa(text)])
       assert.match(redact(spelling), /\[redacted-\d+\]/);
   });
-  fc.assert(property, { seed: 3, numRuns: 200 });
+  await fc.assert(property, { seed: 3, numRuns: 200 });
 });
 
 test('a password that is a common word is hidden, but a patch may still use the word', () => {
@@ -58,13 +58,13 @@ test('the parts of a variable are hidden, and the words around them are not', ()
   }
 });
 
-test('any long run of a secret is hidden, and so are the ends that a cut leaves', () => {
+test('any long run of a secret is hidden, and so are the ends that a cut leaves', async () => {
   const secret = '/q7Zr2Lw9xTb4Nm8Vc3Hy6Pd1Fg5Js0A';
   const { redact } = redactorOf({ A: secret, B: 'correct-configuration-staple' });
   const runs = fc.property(fc.nat(20), fc.integer({ min: 12, max: 32 }), (start, length) =>
     assert.match(redact(`<${secret.slice(start, start + length)}>`), /^<\[redacted-\d+\]>$/),
   );
-  fc.assert(runs, { seed: 1 });
+  await fc.assert(runs, { seed: 1 });
   assert.match(redact("assert 'correct-c...n-staple' == ''"), /^assert '\[redacted-\d+\]\.{3}\[redacted-\d+\]' == ''$/);
   assert.equal(redact('the correct configuration, --configuration'), 'the correct configuration, --configuration');
 });

@@ -90,21 +90,21 @@ const words = (kinds) =>
       .map((parts) => parts.join('')),
   );
 
-test('a run compared with itself has changed in nothing', () => {
+test('a run compared with itself has changed in nothing', async () => {
   const property = fc.property(
     words(['', '?', '!']),
     (list) => !/mended|broken|skipped|missing/.test(summary(run(list.join(' ')), run(list.join(' ')))),
   );
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
-test('with no objection, every ordinary test that ran before passes now, namesakes counted', () => {
+test('with no objection, every ordinary test that ran before passes now, namesakes counted', async () => {
   const count = (list, pattern, name) => list.filter((word) => pattern.test(word) && word.slice(1) === name).length;
   const property = fc.property(words(['']), words(['']), (before, after) => {
     if (/stillFailing|broken|skipped|missing/.test(summary(run(before.join(' ')), run(after.join(' '))))) return true;
     return before.every((word) => count(after, /^\+/, word.slice(1)) >= count(before, /^[+-]/, word.slice(1)));
   });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
+  await fc.assert(property, { seed: 1, numRuns: 2000 });
 });
 
 test('20,000 namesakes are compared one to one', () => {

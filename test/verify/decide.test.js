@@ -193,15 +193,15 @@ const worlds = fc.record({
 });
 const check = (...parts) => fc.assert(fc.property(...parts), { seed: 13, numRuns: 400 });
 
-test('there is always a verdict, and no exit 0 without a whole green run', () => {
-  check(worlds, (world) => {
+test('there is always a verdict, and no exit 0 without a whole green run', async () => {
+  await check(worlds, (world) => {
     const { verdict, patch, evidence } = play(world);
     const runs = patch?.runs ?? [...evidence.unpatched, ...evidence.patches.flatMap(({ controls }) => controls)];
     assert.ok(exitCodeOf(verdict) !== 0 || runs.some(({ focused, exitCode }) => !focused && exitCode === 0));
   });
 });
 
-test('the order of the evidence never matters', () => {
+test('the order of the evidence never matters', async () => {
   const gist = ({ verdict, need, phase, selected, patch, only }) => [
     verdict,
     need,
@@ -210,7 +210,7 @@ test('the order of the evidence never matters', () => {
     patch?.id,
     Boolean(only),
   ];
-  check(worlds, fc.infiniteStream(fc.nat()), (world, dice) => {
+  await check(worlds, fc.iterator(fc.nat(), { minLength: Infinity }), (world, dice) => {
     const shuffled = (list) =>
       list
         .map((item) => [dice.next().value, item])
@@ -221,8 +221,8 @@ test('the order of the evidence never matters', () => {
   });
 });
 
-test('an interruption at any step gives a verdict, and credits no patch that the full evidence would not', () => {
-  check(worlds, fc.constantFrom('cancelled', 'out-of-time', 'failed'), (world, kind) => {
+test('an interruption at any step gives a verdict, and credits no patch that the full evidence would not', async () => {
+  await check(worlds, fc.constantFrom('cancelled', 'out-of-time', 'failed'), (world, kind) => {
     for (const { evidence } of play(world).history) {
       const { verdict, patch } = decide({ ...evidence, interruption: { kind, reason: 'Stop.' } });
       assert.ok(verdict && (exitCodeOf(verdict) !== 0 || (verdict === 'fixed' && patch.runs.length >= 2)), verdict);
@@ -230,14 +230,14 @@ test('an interruption at any step gives a verdict, and credits no patch that the
   });
 });
 
-test('with steady tests, a patch is a fix exactly when everything that ran before passes with it', () => {
+test('with steady tests, a patch is a fix exactly when everything that ran before passes with it', async () => {
   const side = fc.record({ a: fc.constantFrom(...'+-'), b: fc.constantFrom(...'+-'), c: fc.constant('-') });
   const patched = fc.record({
     a: fc.constantFrom(...'++-~.'),
     b: fc.constantFrom(...'++-~.'),
     c: fc.constantFrom(...'++-~.'),
   });
-  check(side, patched, fc.boolean(), (without, patch, isSealed) => {
+  await check(side, patched, fc.boolean(), (without, patch, isSealed) => {
     const { verdict } = play({ without, patches: [patch], rules: { isSealed } });
     assert.equal(
       verdict === 'fixed',
@@ -246,9 +246,9 @@ test('with steady tests, a patch is a fix exactly when everything that ran befor
   });
 });
 
-test('with steady tests, what is said to fail never changes the verdict on a patch', () => {
+test('with steady tests, what is said to fail never changes the verdict on a patch', async () => {
   const side = (signs) => fc.record(Object.fromEntries([...'abc'].map((name) => [name, fc.constantFrom(...signs)])));
-  check(side('+-'), side('++-~.'), fc.subarray([...'abcd'], { minLength: 1 }), (without, patch, lead) => {
+  await check(side('+-'), side('++-~.'), fc.subarray([...'abcd'], { minLength: 1 }), (without, patch, lead) => {
     const world = { without, patches: [patch] };
     assert.equal(play({ ...world, lead }).verdict, play(world).verdict);
   });

@@ -35,7 +35,7 @@ test('small numbers and strings from the test count when they pick the case or a
   }
 });
 
-test('code beside inline tests may change in any way, and the tests in none', () => {
+test('code beside inline tests may change in any way, and the tests in none', async () => {
   const TESTS = {
     'a.rs': '#[cfg(test)]\nmod tests {\n  #[test]\n  fn a() { assert!(f("}") == 1); } // }\n  fn b() { 1 }\n}\n',
     'a.py': 'def f():\n    """\n    >>> f()\n    1\n    """\n',
@@ -50,5 +50,5 @@ test('code beside inline tests may change in any way, and the tests in none', ()
       file,
     ]);
   });
-  fc.assert(property, { seed: 11, numRuns: 200 });
+  await fc.assert(property, { seed: 11, numRuns: 200 });
 });

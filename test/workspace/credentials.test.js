@@ -14,7 +14,7 @@ test('credential files are known by name, and examples and source code are not a
   for (const path of plain.split(' ')) assert.ok(!isCredentialFile(path), path);
 });
 
-test('git reads a scrubbed configuration, and finds no token in it', () => {
+test('git reads a scrubbed configuration, and finds no token in it', async () => {
   const block = fc.constantFrom(
     `[http "https://a.invalid/]"]\nextraheader = ${CANARY}`,
     `[HTTP] extraHeader = "a \\\n${CANARY}"`,
@@ -33,5 +33,5 @@ test('git reads a scrubbed configuration, and finds no token in it', () => {
     assert.ok(!input.includes(CANARY), input);
     assert.equal(execFileSync('git', ['config', '-f', '-', 'core.bare'], { input, encoding: 'utf8' }), 'false\n');
   });
-  fc.assert(property, { seed: 1, numRuns: 40 });
+  await fc.assert(property, { seed: 1, numRuns: 40 });
 });

@@ -28,7 +28,7 @@ const state = fc.oneof(
 
 test('any change survives the trip through a patch into a tree', async () => {
   const sides = fc.array(fc.tuple(state, state), { minLength: NAMES.length, maxLength: NAMES.length });
-  const property = fc.asyncProperty(sides, async (pairs) => {
+  const property = fc.property(sides, async (pairs) => {
     const root = folder();
     const changes = pairs.map(([before, after], index) => ({ path: NAMES[index], before, after })).filter(differs);
     fc.pre(changes.length > 0);

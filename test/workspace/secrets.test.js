@@ -67,7 +67,7 @@ test('a patch shows no secret of its files, and plain git apply still takes it',
   const file = (lines, end) => ({ mode: MODES.file, content: Buffer.from(lines.join('\n') + end) });
   const forms = new Set();
   const rows = fc.array(fc.tuple(line, fate), { minLength: 1, maxLength: 14, size: 'max' });
-  const property = fc.asyncProperty(rows, fc.constantFrom('\n', ''), fc.nat(9), async (fates, end, odd) => {
+  const property = fc.property(rows, fc.constantFrom('\n', ''), fc.nat(9), async (fates, end, odd) => {
     const edited = fates.flatMap(
       ([text, to]) => ({ keep: [text], drop: [], edit: [`x ${text}`], add: ['y', text] })[to],
     );

@@ -70,7 +70,7 @@ function originsOf(
   const more = [
     verdict === 'partial' &&
       inherited &&
-      `${found.inherited?.length} of the failures are at the merge base with ${base?.ref} too.`,
+      `The merge base with ${base?.ref} has ${found.inherited?.length} of the failures too.`,
     culprit &&
       patch?.undoes.length &&
       `The patch undoes what commit ${culprit.commit.slice(0, 12)} did in ${patch.undoes.join(', ')}.`,

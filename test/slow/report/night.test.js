@@ -12,9 +12,11 @@ import { night } from './night.js';
 const SCHEMA = 'test/slow/report/samples/junit-10.xsd';
 const validate = (input) => execFileSync('xmllint', ['--noout', '--schema', SCHEMA, '-'], { input, stdio: 'pipe' });
 
-test("JUnit keeps to Jenkins's schema for any text", () => {
+test("JUnit keeps to Jenkins's schema for any text", async () => {
   validate(
-    [...junitXml(summaryOf(fc.sample(anyResult, { seed: 8, numRuns: 1000 }), { ms: 12_345_678.9 }), 'out')].join(''),
+    [...junitXml(summaryOf(await fc.sample(anyResult, { seed: 8, numRuns: 1000 }), { ms: 12_345_678.9 }), 'out')].join(
+      '',
+    ),
   );
 });
 

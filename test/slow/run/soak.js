@@ -64,8 +64,11 @@ function processesWith(marker) {
 
 /** Runs the tasks once for each of `signals`, killed partway, and then to the end. Resolves with the memory samples. */
 export async function soak({ count, signals, seed }) {
-  const fates = fc.sample(fc.constantFrom(...Object.keys(FATES)), { seed, numRuns: count, unbiased: true });
-  const killAfter = fc.sample(fc.integer({ min: 1, max: Math.min(12, count / 2) }), { seed, numRuns: signals.length });
+  const fates = await fc.sample(fc.constantFrom(...Object.keys(FATES)), { seed, numRuns: count, unbiased: true });
+  const killAfter = await fc.sample(fc.integer({ min: 1, max: Math.min(12, count / 2) }), {
+    seed,
+    numRuns: signals.length,
+  });
   const [dir, temporary, out] = [project({ '.gitignore': 'node_modules\n.next\n' }), folder(), `${folder()}/out`];
   const marker = `SOAK=${temporary}`;
   const task = {

@@ -157,3 +157,12 @@ test('--apply leaves the tree that was verified: no emptied folder, and a file w
     [],
   );
 });
+
+test('a focused run that says nothing is made again whole, on a fresh copy', async () => {
+  const dir = project({
+    'test/other.test.js': `${IMPORTS}test('another', () => fs.writeFileSync('other-ran', ''));\nimport fs from 'node:fs';`,
+  });
+  // As under a coverage threshold, and with a leftover that would turn the next run red.
+  const task = { test: 'mkdir once && node --test && test -e other-ran' };
+  expect(await run({ dir, task, turns: [FIX] }), 'fixed');
+});
