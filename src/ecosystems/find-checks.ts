@@ -7,13 +7,13 @@ import type { Project, Suite } from './project.ts';
 const CHECK_SCRIPT = /lint|type|tsc|check|format|fmt|prettier|style/;
 /** These names are checks whatever tool they run. */
 const SURE_SCRIPT = /^(lint|type-?check|check[-:]types|(format|fmt)[-:]check|check[-:]format)$/;
-const DOES_MORE = / (--(fix|write|apply|watch|exit-zero)|-w)\b/;
+const IS_NO_CHECK = / (--(fix|write|apply|watch|exit-zero|version)|-w)\b/;
 
 export function withChecks(project: Project, suite: Suite, tools: CheckTool[]): Suite {
   const { workdir, scripts = [], provide = () => ({ prefix: '' }) } = suite;
   const [setup, steps] = [new Set(suite.setup), [...suite.steps]];
   const toolOf = (call: string): CheckTool | undefined =>
-    DOES_MORE.test(call) ? undefined : tools.find((tool) => tool.call.test(call));
+    IS_NO_CHECK.test(call) ? undefined : tools.find((tool) => tool.call.test(call));
   const checks: Check[] = [];
   const covered = new Set<CheckTool | undefined>();
 
@@ -26,6 +26,15 @@ export function withChecks(project: Project, suite: Suite, tools: CheckTool[]): 
   }
   const fixOf = (call: string): string | undefined => started(toolOf(call)?.fix?.(call));
 
+  /** A script's text, and that of each script that it names, at any depth. */
+  function reachedFrom(text: string): string[] {
+    const texts = new Set([text]);
+    for (const each of texts) {
+      for (const other of scripts) if (each.split(' ').slice(1).includes(other.name)) texts.add(other.text);
+    }
+    return [...texts];
+  }
+
   for (const { name, text, run } of scripts) {
     const calls = callsIn(text);
     const isOfTools = CHECK_SCRIPT.test(name) && calls.length > 0 && calls.every(toolOf);
@@ -33,7 +42,11 @@ export function withChecks(project: Project, suite: Suite, tools: CheckTool[]): 
     const isUmbrella = calls.every((call) =>
       scripts.some((other) => call.endsWith(` ${other.name}`) && callsIn(other.text).every(toolOf)),
     );
-    if (!isOfTools && (!SURE_SCRIPT.test(name) || DOES_MORE.test(text) || isUmbrella)) continue;
+    if (
+      !isOfTools &&
+      (!SURE_SCRIPT.test(name) || reachedFrom(text).some((each) => IS_NO_CHECK.test(each)) || isUmbrella)
+    )
+      continue;
     // A tool that leaves a fault unmended fails, and must not keep the next from running.
     const fixes = calls.flatMap((call) => fixOf(call) ?? []).join(' || true; ');
     checks.push({ run, fix: scripts.find((other) => other.name === `${name}:fix`)?.run ?? (fixes || undefined) });

@@ -10,7 +10,7 @@ import type { SuiteRun } from './suite-run.ts';
 
 /** As the resolvers of C, Node, Go, Rust, Java and curl say it. */
 export const OFFLINE =
-  /\b(EAI_AGAIN|ENOTFOUND|ENETUNREACH|UnknownHostException)\b|temporary failure in name resolution|could(n't| not) resolve host|network is unreachable|failed to lookup address|\bdial (tcp|udp):? lookup /i;
+  /\b(EAI_AGAIN|ENOTFOUND|ENETUNREACH|UnknownHostException)\b|temporary failure in name resolution|could(n't| not) resolve host|network is unreachable|failed to lookup address|name or service not known|\bdial (tcp|udp):? lookup /i;
 const REFUSED = /ECONNREFUSED|connection ?refused|connection to \S+ refused|(failed to|could not|can't) connect to/i;
 const PORT = /(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|::1\]?)['"]?[:,] ?|\bport[ =:]+)(\d{2,5})\b/g;
 /** In a container, or for a tree under /usr, no kind of copy has the tree and /tmp on one mount. */

@@ -12,6 +12,8 @@ import { failing, isUnread, type SuiteRun, testsAreRed } from './suite-run.ts';
 const INSTALL = 'Install it before the run, or under `setup`.';
 const CHECK = "Check the task's `test` and `workdir`.";
 const FETCH = 'Tests have no network: download dependencies before the run, or under `setup`.';
+const NO_HOST =
+  "`setup` has this machine's network, which does not reach that host. Install from a source that it reaches, or set HTTPS_PROXY.";
 const EXCUSE = 'Have this runner exit with 0 after failed tests: their results still count.';
 
 const LACKS = ECOSYSTEMS.flatMap(({ lacks }) => lacks ?? []);
@@ -43,7 +45,8 @@ export async function environmentProblem(
 /** Adds to what is wrong with a `setup` command its cure, where that is known. */
 export async function withCure(problem: string, output: string, scene: Scene): Promise<string> {
   const lines = linesOf(output);
-  const cure = (await outOfReach(lines, scene, false)) ?? lackIn(lines, false)?.cure;
+  const offline = OFFLINE.test(output) ? NO_HOST : undefined;
+  const cure = (await outOfReach(lines, scene, false)) ?? lackIn(lines, false)?.cure ?? offline;
   return withWithheld(cure ? `${problem.replace(/\.?$/, '.')} ${cure}` : problem, output, scene);
 }
 

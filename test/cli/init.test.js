@@ -28,7 +28,8 @@ async function detect(files) {
   return tasks.map(({ name, workdir, setup, test }) => `${name} in ${workdir}: ${[...setup, test].join('; ')}`);
 }
 
-const venv = (wanted) => `python3 -m venv .venv; .venv/bin/python -m pip install ${wanted}; .venv/bin/python -m pytest`;
+const venv = (wanted) =>
+  `python3 -m venv .venv; .venv/bin/python -m pip install ${wanted}; PATH="$PWD/.venv/bin:$PATH" python -m pytest`;
 const workflowOf = (...steps) => JSON.stringify({ jobs: { ci: { steps } } });
 const ci = (...commands) => ({ '.github/workflows/ci.yml': workflowOf(...commands.map((run) => ({ run }))) });
 const JAVA_TEST = { 'app/src/test/java/ATest.java': '' };
@@ -38,11 +39,11 @@ const PROJECTS = {
   'Gradle alone, where CI uses it': [{ ...BOTH_BUILDS, ...ci('gradle build') }, /^tests in \.: gradle [^\n]*$/],
   "Django's manage.py": [
     { 'requirements.txt': '', 'site/manage.py': '', 'site/app/tests.py': '' },
-    /install -r requirements.txt; .venv\/bin\/python site\/manage.py test site$/,
+    /install -r requirements.txt; PATH=\S+ python site\/manage.py test site$/,
   ],
   'runtests.py, and extras in setup.py': [
     { 'setup.py': 'setup(extras_require={"docs": [], "tests": []})', 'runtests.py': '' },
-    /install -e '.\[tests\]'; .venv\/bin\/python runtests.py$/,
+    /install -e '.\[tests\]'; PATH=\S+ python runtests.py$/,
   ],
   "tox's packages and command": [
     {
@@ -51,7 +52,7 @@ const PROJECTS = {
         'commands =\n  coverage run -m django test \\\n    --settings=t.s {posargs}\n  coverage xml\n',
       'test_a.py': '',
     },
-    /install 'Django<6' pytz; .venv\/bin\/python -m django test --settings=t.s$/,
+    /install 'Django<6' pytz; PATH=\S+ python -m django test --settings=t.s$/,
   ],
   "CI's packages and command, less its reports": [
     {
@@ -59,7 +60,7 @@ const PROJECTS = {
       'test_a.py': '',
       ...ci('pip install -U ".[all]" six', 'pytest --cov src --cov-report=xml -m "not slow" -n auto'),
     },
-    /install -e '.\[all\]' six; .venv\/bin\/python -m pytest -m "not slow"$/,
+    /install -e '.\[all\]' six; PATH=\S+ python -m pytest -m "not slow"$/,
   ],
   'the build and the script that CI runs': [
     {
@@ -245,6 +246,23 @@ test("init's workflows get the versions, packages and submodules that CI tests w
   assert.match(read(dir, 'agent-run.yaml'), /^# SPDX-License-Identifier: MIT\n/);
 });
 
+test("init pins a Java on which the project's Gradle runs", async () => {
+  for (const [gradle, tested, pinned] of [
+    ['8.10.1', '99', '21'],
+    ['8.10.1', '11', '11'],
+    ['9.1.0', '99', '99'],
+    [undefined, '8', '17'],
+  ]) {
+    const dir = write(folder(), {
+      'build.gradle': '',
+      ...JAVA_TEST,
+      ...(gradle && { 'gradle/wrapper/gradle-wrapper.properties': `distributionUrl=gradle-${gradle}-bin.zip` }),
+      '.github/workflows/ci.yml': workflowOf({ with: { 'java-version': tested } }, { run: 'gradle test' }),
+    });
+    assert.equal(findSuites(await openProject(dir))[0].steps[0].with['java-version'], pinned);
+  }
+});
+
 test('init writes nothing when it finds no tests or gets a bad flag', async () => {
   const cwd = folder();
   for (const [args, message] of [
@@ -309,6 +327,19 @@ const CHECKED = {
     'npm run lint:js / npx eslint src --fix',
     'npm run format:check / npx prettier --write .',
     'npx tsc --noEmit',
+  ],
+  'no script that mends through another, and no question for a version': [
+    {
+      'package.json': manifest({
+        scripts: {
+          lint: 'run-s lint:js',
+          'lint:js': 'npm run check -- --fix',
+          check: 'eslint .',
+          types: 'eslint --version',
+        },
+      }),
+    },
+    'npm run check',
   ],
   'a linter that is not known': [
     { 'package.json': manifest({ scripts: { lint: 'xo', 'lint:fix': 'xo --fix' } }) },

@@ -142,9 +142,9 @@ test('an error in the environment names only what it mentions of all that was wi
 });
 
 test('a failed setup is an error with its output', async () => {
-  const done = await run({ task: { setup: ['echo no such package; exit 9'] } });
+  const done = await run({ task: { setup: ['echo Could not resolve host; exit 9'] } });
   expect(done, 'error');
-  assert.match(done.result.reason, /exited with 9: no such package/);
+  assert.match(done.result.reason, /exited with 9: Could not resolve host.*a source that it reaches/);
 });
 
 for (const [verdict, start, files] of [

@@ -9,7 +9,7 @@ const GO: Toolchain = {
   files: ['.go-version'],
   command: ['go', 'version'],
   version: /\d+\.\d+/,
-  otherwise: 'stable',
+  otherwise: '1.27',
 };
 
 export function detect(project: Project): Suite[] {
@@ -33,7 +33,7 @@ function suiteOf(project: Project, workdir: string): Suite {
       if (program !== 'golangci-lint') return { prefix: '' };
       return { prefix: '', step: { run: `GOTOOLCHAIN=auto go install ${golangciLint(project, workdir)}` } };
     },
-    steps: [{ uses: 'actions/setup-go@v6', with: { ...pin(project, workdir, GO), cache: false } }],
+    steps: [{ uses: 'actions/setup-go@v7', with: { ...pin(project, workdir, GO), cache: false } }],
   };
 }
 

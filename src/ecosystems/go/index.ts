@@ -25,6 +25,13 @@ export const go: Ecosystem = {
     command: [/go\.mod file not found|does not contain main module/],
     empty: [/^no packages to test/],
   },
+  lacks: [
+    {
+      sign: /requires newer Go version \S+ \(application built with|used to build golangci-lint is lower/,
+      cause: 'A tool was built with an older Go',
+      cure: 'Install its latest release, or build it again with `go install`.',
+    },
+  ],
   noise: {
     frame: [/^(testing\.|created by testing\.|\t.*\/src\/(testing|runtime)\/)/],
     passing: [/^\s*(--- PASS|=== (RUN|PAUSE|CONT|NAME)|ok {2}\t)/],

@@ -34,6 +34,13 @@ export const jvm: Ecosystem = {
     command: [/there is no POM in this directory/],
     empty: [/No tests (were executed|matching pattern)/],
   },
+  lacks: [
+    {
+      sign: /(_BuildScript_'|^>) Unsupported class file major version|^Gradle requires JVM \d+/,
+      cause: 'The build does not run on this version of Java',
+      cure: 'Set JAVA_HOME, before the run, to a JDK that its Gradle supports. Gradle 8 runs on Java 17, and 9 needs 17 or later.',
+    },
+  ],
   noise: {
     frame: [
       /^\s*at (app\/\/)?(java\.base(@[\d.]+)?|jdk|sun|junit|org\.(junit|opentest4j|testng|gradle|apache\.maven)|worker\.org\.gradle)[./]/,

@@ -31,7 +31,7 @@ const NODE: Toolchain = {
   files: ['.nvmrc', '.node-version'],
   command: ['node', '--version'],
   version: /\d+/,
-  otherwise: 'lts/*',
+  otherwise: '26',
 };
 
 /** One suite for each package with a test script, and for each root, which may have checks. A workspace's members are installed from its root. */

@@ -21,7 +21,7 @@ const PYTHON: Toolchain = {
   files: ['.python-version'],
   command: ['python3', '--version'],
   version: /\d+\.\d+/,
-  otherwise: '3.12',
+  otherwise: '3.15',
 };
 
 interface Installation {
@@ -78,12 +78,13 @@ export function detect(project: Project): Suite[] {
       kind: 'python',
       workdir,
       setup,
-      test: `${prefix}python ${args}`,
+      // Tests may start the project's own commands by name.
+      test: `${tool ? prefix : 'PATH="$PWD/.venv/bin:$PATH" '}python ${args}`,
       env: { ...(usesTox && tox.env), ...(tool === 'poetry' && { POETRY_VIRTUALENVS_IN_PROJECT: 'true' }) },
       inCi,
       calls: others.flatMap(({ commands }) => callsIn(commands.join('\n'))),
       steps: [
-        { uses: 'actions/setup-python@v6', with: pin(project, workdir, PYTHON) },
+        { uses: 'actions/setup-python@v7', with: pin(project, workdir, PYTHON) },
         ...(tool ? [{ run: `pipx install ${tool}` }] : []),
       ],
       provide,

@@ -46,6 +46,13 @@ for (const [name, files, command, expected] of [
     undefined,
     undefined,
   ],
+  ['a Java too new for Gradle', {}, "echo '> Unsupported class file major version 69'; false", /Set JAVA_HOME/],
+  [
+    'a linter too old for Go',
+    {},
+    "echo 'panic: file requires newer Go version go1.27 (application built with go1.26)'; false",
+    /built with an older Go/,
+  ],
   ['a script that gets past a missing program', {}, "sh -c 'optional-tool; exit 1'", undefined],
 ]) {
   test(`${name} is ${expected ? 'an error' : 'a failure to repair'}`, async (t) => {
