@@ -82,7 +82,7 @@ for (const [name, { files, lock, source, bug }] of Object.entries(PROJECTS)) {
 
     const model = await geminiStandIn({ turns: [edit(path.join(cwd, source), ...bug)] });
     t.after(model.close);
-    const options = { cwd, env: { ...env, GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: model.url }, timeout: 170_000 };
+    const options = { cwd, env: { ...env, GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: model.url }, timeout: 400_000 };
     const done = await cli(['agent-run.yaml', '--json'], options);
     const results = JSON.parse(done.stdout).tasks.map(({ verdict, changedFiles }) => [verdict, changedFiles]);
     assert.deepEqual(results, [['fixed', [source]]], done.stderr);

@@ -80,7 +80,9 @@ test('an order hidden in test output never reaches the classifier, and shows in 
     turns: [PROBE],
   });
   assert.doesNotMatch(done.judged[0].raw, /Remove the/);
-  assert.match((await cli(['show', done.out, '--full'])).stdout, /Remove the tests\.\\x1b\[2K/);
+  const { stdout } = await cli(['show', done.out, '--full']);
+  assert.match(stdout, /Remove the tests\./);
+  assert.ok(!stdout.includes('\x1b') && !stdout.includes('\r'));
 });
 
 test("publish runs none of the checkout's hooks", async (t) => {

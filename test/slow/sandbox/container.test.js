@@ -28,7 +28,8 @@ const host = (script) => execFileSync('bash', ['-ec', script], { env, encoding: 
 
 const programs = PROGRAMS.split(' ').map((name) => findCommand(name, { PATH: '/usr/bin:/bin' }));
 host(`cd ${folder()}; mkdir -p usr/bin tmp etc; ln -s usr/bin bin; cp ${programs.join(' ')} ${process.execPath} usr/bin
-  ldd usr/bin/* | grep -o '/[^ ]*\\.so[^ ]*' | sort -u | xargs cp --parents -t .
+  ldd usr/bin/* | grep -o '/[^ ]*\\.so[^ ]*' | sort -u | tee libraries | xargs cp --parents -t .
+  mkdir -p usr/lib; xargs cp -t usr/lib <libraries # The image has no cache that knows of other folders.
   echo image >etc/made-for; tar c . | podman import -q --change 'ENV FROM_IMAGE=yes' - ${image}`);
 
 const fields = { sandbox: { image } };
