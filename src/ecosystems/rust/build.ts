@@ -1,6 +1,8 @@
 import { type Build, isEdit, markedBy } from '../build.ts';
 
 const HASH = '?'.repeat(16);
+/** As Cargo lays them out now, and as older releases do. */
+const fingerprintsOf = (name: string): string => `{build/${name}/${HASH}/fingerprint,.fingerprint/${name}-${HASH}}`;
 
 export const build: Build = {
   folders: markedBy(/\.cargo-lock$/),
@@ -13,6 +15,6 @@ export const build: Build = {
     const manifests = await Promise.all(own.map((path) => sources.text(path)));
     const names = manifests.flatMap((text) => text.match(/(?<=^\s*name\s*=\s*["'])[\w-]+/gm) ?? []);
     const stale = changes.every((change) => isEdit(change) && change.path.endsWith('.rs')) ? 'run-build-script-*' : '*';
-    return `rm -f ${[...new Set(names)].map((name) => `.fingerprint/${name}-${HASH}/${stale}`).join(' ')}`;
+    return `rm -f ${[...new Set(names)].map((name) => `${fingerprintsOf(name)}/${stale}`).join(' ')}`;
   },
 };
