@@ -1,11 +1,31 @@
 # Under Django's --parallel, tests run in workers, and the main process hears of them only when their class has ended.
+import functools
 import os
+import sys
 import traceback
 
-from agent_run_probe import record
+from agent_run_probe import open_log, record
 
 
-def watch_workers(remote, about):
+def watch_workers(suite_class, about):
+    """A worker may be a new process and no fork, so what watches it travels with its work."""
+    run = suite_class.run
+
+    def run_watched(self, result):
+        self.runner_class = functools.partial(watched_runner, self.runner_class, about)
+        return run(self, result)
+
+    suite_class.run = run_watched
+
+
+def watched_runner(runner_class, about, **options):
+    watch_results(sys.modules['django.test.runner'].RemoteTestResult, about)
+    return runner_class(**options)
+
+
+@functools.lru_cache(maxsize=None)
+def watch_results(remote, about):
+    open_log()
     start, stop = remote.startTest, remote.stopTest
 
     def startTest(self, test):

@@ -44,12 +44,17 @@ def record(**fields):
     write(log, (dumps({'pid': pid, **fields}) + '\n').encode())
 
 
+def open_log():
+    global log
+    log = os.open(os.path.join(HERE, 'reports', 'python.records'), os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+
+
 def begin(name):
     """A runner that the tests themselves start is part of a test, so only the outermost one reports."""
-    global runner, log
+    global runner
     if runner is None and os.environ.pop('AGENT_RUN_WATCH', None) == 'runners':
         runner = name
-        log = os.open(os.path.join(HERE, 'reports', 'python.records'), os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+        open_log()
         set_pytest_options('')
         if os.path.exists(FOCUS):
             with open(FOCUS, encoding='utf-8') as listed:

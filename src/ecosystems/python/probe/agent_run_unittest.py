@@ -48,8 +48,8 @@ class UnittestWatcher:
         }
         for name, listener in listeners.items():
             setattr(result, name, self.before(listener, getattr(result, name)))
-        if hasattr(sys.modules.get('django.test.runner'), 'RemoteTestResult'):
-            watch_workers(sys.modules['django.test.runner'].RemoteTestResult, self.about)
+        if hasattr(sys.modules.get('django.test.runner'), 'ParallelTestSuite'):
+            watch_workers(sys.modules['django.test.runner'].ParallelTestSuite, self.about)
         if focus or SEED:
             suite = sys.modules['unittest.suite'].TestSuite
             suite.run = self.before(self.arrange, suite.run)
@@ -76,7 +76,8 @@ class UnittestWatcher:
             return self.about(test)['path']
         return next(filter(None, map(self.first_path, getattr(test, '_tests', []))), [])
 
-    def about(self, test):
+    @staticmethod
+    def about(test):
         """A module that did not load and a fixture that failed come as stand-ins, named after what they stand for."""
         stand_in = re.match(r'unittest\.loader\.\w+\.(.*)|\w+ \((.*)\)$', test.id())
         name = (stand_in.group(1) or stand_in.group(2)) if stand_in else test.id()
