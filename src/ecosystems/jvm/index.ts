@@ -37,8 +37,13 @@ export const jvm: Ecosystem = {
   lacks: [
     {
       sign: /(_BuildScript_'|^>) Unsupported class file major version|^Gradle requires JVM \d+/,
-      cause: 'The build does not run on this version of Java',
-      cure: 'Set JAVA_HOME, before the run, to a JDK that its Gradle supports. Gradle 8 runs on Java 17, and 9 needs 17 or later.',
+      cause: 'Gradle does not run on this version of Java',
+      cure: 'Set JAVA_HOME, before the run, to a JDK that it supports. Gradle 8 runs on Java 17, and 9 needs 17 or later.',
+    },
+    {
+      sign: /Failed to execute goal .*(An API incompatibility|Fatal error compiling: java\.lang\.\w+Error)/,
+      cause: 'A plugin of the build does not run on this toolchain',
+      cure: "Set JAVA_HOME, before the run, to the JDK that the project's CI uses, or update the plugin.",
     },
   ],
   noise: {

@@ -48,6 +48,12 @@ for (const [name, files, command, expected] of [
   ],
   ['a Java too new for Gradle', {}, "echo '> Unsupported class file major version 69'; false", /Set JAVA_HOME/],
   [
+    'a Java too new for a plugin',
+    {},
+    "echo 'Failed to execute goal a:b: An API incompatibility'; false",
+    /Set JAVA_HOME/,
+  ],
+  [
     'a linter too old for Go',
     {},
     "echo 'panic: file requires newer Go version go1.27 (application built with go1.26)'; false",
