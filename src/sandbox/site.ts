@@ -18,7 +18,13 @@ export const forwardsPorts = ({ ports, network, sandbox }: Task): boolean =>
 /** Equal for tasks that may share a site: they have one `setup`, and their sandboxes are alike. */
 export function siteKey(task: Task): string {
   const { name, root, workdir, setup, sandbox, network, ports, env, passEnv, passFiles } = task;
-  const settings = [root, workdir, setup, sandbox, network, ports, env, passEnv, passFiles, runnersKeys(task)];
+  // The members of a workspace each go to its root to install.
+  const steps = setup.map((command) => {
+    const [, folder = '.', rest = command] = /^cd ([./]+) && ([^;&|\n]*)$/.exec(command) ?? [];
+    return [join(workdir, folder), rest];
+  });
+  const files = passFiles.map((glob) => join(workdir, glob));
+  const settings = [root, steps, sandbox, network, ports, env, passEnv, files, runnersKeys(task)];
   return JSON.stringify(setup.length > 0 ? settings : name);
 }
 

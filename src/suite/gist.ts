@@ -1,4 +1,6 @@
 const FRAME = /^\s*(at |File "|raise |throw |\^|\.\.\. )|^\S+:\d+$/;
+/** What npm says of any script that fails. */
+const USUAL = /^npm (error|ERR!) (code \d|path |command failed|A complete log)/;
 /** The line that names the cause, likeliest first: an exception, then a tool's own word for an error. */
 const CAUSES = [/^\s*(E +)?[\w.]*(Error|Exception)( \[\w+\])?: \S/, /\b(error|fatal|ERR)(\b|_)/i];
 
@@ -6,7 +8,7 @@ const CAUSES = [/^\s*(E +)?[\w.]*(Error|Exception)( \[\w+\])?: \S/, /\b(error|fa
 export function gistOf(output: string): string {
   const lines = output
     .split('\n')
-    .filter((line) => /\w/.test(line) && !FRAME.test(line) && !/^\W*(\w+ )?warn/i.test(line));
+    .filter((line) => /\w/.test(line) && !FRAME.test(line) && !USUAL.test(line) && !/^\W*(\w+ )?warn/i.test(line));
   const [exception, error] = CAUSES.map((cause) => lines.findIndex((line) => cause.test(line))) as [number, number];
   // Python prints the exception that ended it last.
   const thrown = /^\s*Traceback /m.test(output) ? lines.findLastIndex((line) => CAUSES[0]!.test(line)) : exception;

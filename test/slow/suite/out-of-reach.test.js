@@ -82,6 +82,11 @@ test('the model and the result hear of the one withheld file that the code reads
 test('a failed setup quotes the cause, and no stack', () =>
   expectError({ task: { setup: [`node -e "throw new RangeError('too far')"`] } }, /with 1: RangeError: too far$/));
 
+test('a failed install names the script that failed', () => {
+  const dir = repository({ 'package.json': '{ "scripts": { "postinstall": "false to-fetch" } }' });
+  return expectError({ dir, task: { setup: ['npm install --offline --no-package-lock'] } }, /false to-fetch$/);
+});
+
 test('tests that import an installed copy, unless the source comes first', async () => {
   const dir = repository({
     '.gitignore': '.venv\nbuild\n*.egg-info\n',

@@ -153,6 +153,21 @@ test('tasks with one setup run it once, and a task with other variables runs its
   assert.deepEqual([setups[0] + setups[1] + setups[2], setups[3]], [1, 1]);
 });
 
+test("a workspace's members share the setup at its root, and no other", async () => {
+  const tasks = [
+    { name: 'root', setup: 'touch made', test: 'test -f made' },
+    { name: 'member', workdir: 'src', setup: 'cd .. && touch made', test: 'test -f ../made' },
+    { name: 'apart', workdir: 'src', setup: 'touch made', test: 'test -f made' },
+  ];
+  const done = await run({ task: { tasks } });
+  assert.deepEqual(
+    done.results.map(({ verdict }) => verdict),
+    ['passed', 'passed', 'passed'],
+  );
+  const setups = tasks.map(({ name }) => done.events(name).filter(({ purpose }) => purpose === 'setup').length);
+  assert.deepEqual([setups[0] + setups[1], setups[2]], [1, 1]);
+});
+
 test("a task that runs out of time does not wait for another's setup", async () => {
   const task = { setup: 'sleep 6', tasks: [{ name: 'a' }, { name: 'b', limits: { time: '2s' } }] };
   const done = await run({ dir: project({ 'src/sum.js': WORKING }), task, args: ['--concurrency', '2'] });
