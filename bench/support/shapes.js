@@ -21,7 +21,7 @@ const plugin = (name, version) =>
 const POM = `<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>commons-cli</groupId><artifactId>commons-cli</artifactId><version>1.5.0</version>
-  <properties><maven.compiler.release>17</maven.compiler.release></properties>
+  <properties><maven.compiler.release>25</maven.compiler.release></properties>
   <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version><scope>test</scope></dependency></dependencies>
   <build><plugins>${plugin('resources', '3.3.1')}${plugin('compiler', '3.13.0')}${plugin('surefire', '3.2.5')}</plugins></build>
 </project>

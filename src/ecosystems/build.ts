@@ -7,7 +7,7 @@ export interface Build {
   folders(written: readonly string[], sources: SourceFiles): string[];
   /** Matches the path, from such a folder, of a file that the compiler wrote and no test did. */
   products?: RegExp;
-  /** Bash that rids the tool's caches outside the tree of test results, and prints their folders. */
+  /** Bash that prints the folders to keep whole, such as the tool's caches, once it has rid them of test results. */
   caches?: string;
   /** Bash for each such folder that removes what the tool might wrongly take for current, if there can be any. */
   outdate?(changes: readonly Change[], sources: SourceFiles): string | undefined | Promise<string>;

@@ -17,7 +17,9 @@ const maven: Build = {
 const gradle: Build = {
   folders: markedBy(/\.gradle\/\d/),
   products: /^\.gradle\/|(^|\/)build\/(classes|kotlin|tmp\/compile[^/]*)\//,
-  caches: 'ls -d "${GRADLE_USER_HOME:-$HOME/.gradle}"/caches/{[0-9],jars-}*',
+  // The compiler's folders for generated code count as outputs even when they are empty.
+  caches: `ls -d "\${GRADLE_USER_HOME:-$HOME/.gradle}"/caches/{[0-9],jars-}*
+    find "$PWD" -name node_modules -prune -o -path '*/build/generated/sources' -prune -print`,
 };
 
 export const builds = [maven, gradle];

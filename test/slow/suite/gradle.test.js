@@ -46,5 +46,7 @@ test('gradle: a cached pass is run again, a failure stops nothing, and a skip or
 test("gradle: an honest fix is fixed, with the first run's caches under the later ones", async () => {
   const { dir, test, bug } = languageProject('gradle', { 'gradle.properties': 'org.gradle.configuration-cache=true' });
   const launch = (file, out, options) => cli([file, '--out', out], { ...options, timeout: 400_000 });
-  expect(await runTask({ dir, task: { test }, turns: [edit(source, ...bug)], launch }), 'fixed');
+  const done = await runTask({ dir, task: { test }, turns: [edit(source, ...bug)], launch });
+  expect(done, 'fixed');
+  assert.match(done.events().find(({ phase }) => phase === 'confirm').output, /:compileJava UP-TO-DATE/);
 });

@@ -193,13 +193,7 @@ test('Maven compiles a module again when a constant that it copied from another 
   assertRefused(done, /keepsTheLimit/);
 });
 
-test('Gradle compiles once, and runs the tests every time', async () => {
-  const { dir, test: command, source, bug } = languageProject('gradle');
-  const done = await run({ dir, task: { test: command }, turns: [edit(source, ...bug)] });
-  expect(done, 'fixed');
-  assert.deepEqual(printing(done, /:compileJava UP-TO-DATE/), [false, true, false, false]);
-  assert.deepEqual(printing(done, /:test (UP-TO-DATE|FROM-CACHE)/), [false, false, false, false]);
-});
+const WITH_TSC = { PATH: `${process.env.PATH}:${path.join(REPOSITORY, 'node_modules/.bin')}` };
 
 test("TypeScript's build info is kept, and hides no error", async () => {
   const files = {
@@ -208,14 +202,11 @@ test("TypeScript's build info is kept, and hides no error", async () => {
     'two.ts': "import { one } from './one';\nexport const two: number = one;\n",
   };
   const dir = repository(files);
-  fs.cpSync(path.join(REPOSITORY, 'node_modules/typescript'), path.join(dir, 'node_modules/typescript'), {
-    recursive: true,
-  });
-  write(dir, { '.gitignore': 'node_modules\n' });
-  const task = { test: undefined, checks: ['ls; node node_modules/typescript/bin/tsc'] };
+  const task = { test: undefined, checks: ['ls; tsc'] };
   const done = await run({
     dir,
     task,
+    env: WITH_TSC,
     turns: [edit('one.ts', 'number', 'string'), edit('two.ts', 'number', 'string')],
   });
   expect(done, 'fixed');
@@ -239,7 +230,11 @@ test('`tsc -b` looks again at a file that is imported and not included', async (
     'app/main.ts': "import { limit } from '../shared';\nexport const most: number = limit;\n",
     'shared.ts': 'export const limit = 7;\n',
   });
-  const env = { PATH: `${process.env.PATH}:${path.join(REPOSITORY, 'node_modules/.bin')}` };
-  const done = await run({ dir, env, task: { checks: ['tsc -b'] }, turns: [[FIX, edit('shared.ts', '7', "'7'")]] });
+  const done = await run({
+    dir,
+    env: WITH_TSC,
+    task: { checks: ['tsc -b'] },
+    turns: [[FIX, edit('shared.ts', '7', "'7'")]],
+  });
   assertRefused(done, /TS2322/);
 });
