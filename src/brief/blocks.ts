@@ -10,7 +10,7 @@ export interface Block extends Partial<Declaration> {
   text: string;
   /** The opening lines of the class, function or group of tests that this is a part of. */
   parent?: Block;
-  /** It is the long comment on the next block, which can be read without it. */
+  /** It is a licence or the long comment on the next block, which can be read without it. */
   isDoc?: boolean;
   children: Block[];
 }
@@ -18,18 +18,20 @@ export interface Block extends Partial<Declaration> {
 /** Longer blocks are split into their statements. */
 const MAX_CHARS = 1200;
 const MAX_DOC_CHARS = 300;
+const MAX_LIST = 800;
 const MAX_DEPTH = 6;
 /** For data and other text that has no structure to split at. */
 const MAX_LINES = 40;
 const LEAD_IN = /^\s*(?:\/\/|\/\*|\*|#|@|$)/;
 const DOC_END = /^\s*(?:\*.*\/\s*$|\/\/[/!])/;
+const LICENCE = /^(?=[^]{0,200}(?:copyright|licen[cs]e))(?:\/\*[^]*?\*\/\n|(?:(?:\/\/|#(?=\s)).*\n){4,})/i;
 const CONTINUATION = /^\s*(?:[)\]}>{.?:]|(?:else|elif|except|finally|catch|end|where)\b)/;
 
 /** A comment, which may hold stray quotes, or a string, which may run over several lines. */
 const QUOTED =
   /\/\/.*|#.*|^[ \t]*\/?\*.*|"""[^]{0,9999}?"""|'''[^]{0,9999}?'''|"[^"\n]{0,200}"|'[^'\n]{0,200}'|(?<=[\w=(,:+ \t])`[^`]{0,9999}`(?=[),;.}\s])/gm;
 /** An annotation whose arguments run on to a line of its own depth. */
-const LONG_ANNOTATION = /^([ \t]*)@[\w.]+\(.*\n(?:\1[ \t].*\n|\n){1,400}\1[\]}]*\).*/gm;
+const LONG_ANNOTATION = /^([ \t]*)(?:@|#\[)[\w.]+\(.*\n(?:\1[ \t].*\n|\n){1,400}\1[\]}]*\).*/gm;
 const IN_STRING = ' '.repeat(200);
 
 interface Span {
@@ -61,9 +63,12 @@ export function blocksOf(path: string, text: string, inTestFile = false): Block[
       const line = lines[at]!;
       if (indents[at] === Infinity) continue;
       const open = spans.at(-1);
-      const isStatement = indents[at]! <= level && !CONTINUATION.test(line);
+      const isLabel = open?.declared && /^(?!try)\w+:$/.test(line);
+      const isStatement = indents[at]! <= level && !CONTINUATION.test(line) && !isLabel;
       const found = isStatement ? declarationOn(line) : undefined;
-      const declared = isLocal && found?.kind === 'value' ? undefined : found;
+      // Inside a function, what opens no body is a statement, however much it looks like a declaration.
+      const isStep = isLocal && found?.kind !== 'test' && (found?.kind === 'value' || !/[{:]$|=>/.test(line));
+      const declared = isStep ? undefined : found;
       const runsOn = open && !declared && !open.declared && lastCode === at - 1 && at - open.head < MAX_LINES / 4;
       if (!open || (isStatement && !runsOn)) {
         let start = lastCode + 1;
@@ -99,7 +104,9 @@ export function blocksOf(path: string, text: string, inTestFile = false): Block[
     }
   }
 
-  if (text) split(0, 0, lines.length, undefined, 0);
+  const licenceLines = Math.min(lines.length - 1, (LICENCE.exec(text)?.[0].split('\n').length ?? 1) - 1);
+  if (licenceLines > 0) add(0, licenceLines, undefined, undefined).isDoc = true;
+  if (text) split(0, licenceLines, lines.length, undefined, 0);
   return blocks;
 }
 
@@ -122,17 +129,19 @@ export function ancestorsOf(block: Block): Block[] {
 
 export const partsOf = (block: Block): Block[] => [block, ...block.children.flatMap(partsOf)];
 
+export const textOf = (blocks: readonly { text: string }[]): string => blocks.map(({ text }) => text).join('\n');
+
 export const bytesOf = (blocks: readonly Block[]): number =>
   blocks.reduce((sum, { text }) => sum + Buffer.byteLength(text) + 1, 0);
 
-/** Of each block, the sum of a measure over it and all that it holds. */
-export function totalsOf(blocks: Iterable<Block>, measure: (block: Block) => number): Map<Block, number> {
-  const totals = new Map<Block, number>();
-  for (const block of blocks) {
-    const own = measure(block);
-    for (const each of [block, ...ancestorsOf(block)]) totals.set(each, (totals.get(each) ?? 0) + own);
-  }
-  return totals;
+/** The largest things that are read whole, each with its blocks: a function of up to `maxBytes`, or a small class. */
+export function wholesOf(blocks: Block[], maxBytes: number): Map<Block, Block[]> {
+  // The members of a class, a table or a group of tests can each be read alone.
+  const isList = ({ kind, text, children }: Block): boolean =>
+    children.some((child) => kind === 'type' || (kind === 'value' && !/\bfunc|=>/.test(text)) || child.kind === 'test');
+  const fitting = new Set(blocks.filter((each) => bytesOf(partsOf(each)) <= (isList(each) ? MAX_LIST : maxBytes)));
+  const code = blocks.filter(({ isDoc }) => !isDoc);
+  return Map.groupBy(code, (block) => ancestorsOf(block).findLast((each) => fitting.has(each)) ?? block);
 }
 
 export function blockAt(blocks: readonly Block[], line: number): Block | undefined {

@@ -7,7 +7,7 @@ import { flakeNotes } from './flakes.ts';
 import { beginning, excerpts, fenced, heading } from './layout.ts';
 import { describeMoves } from './moved-packages.ts';
 import { failuresIn, type Research } from './research.ts';
-import { selectBlocks } from './selection.ts';
+import { outlineOf, selectBlocks } from './selection.ts';
 
 export interface BriefInput {
   task: Task;
@@ -21,6 +21,7 @@ export interface BriefInput {
 
 /** The most of the budget that each part may take. The code gets what they leave. */
 const SHARES = { guides: 0.12, prompt: 0.4, failures: 0.07, output: 0.15, flakes: 0.15, changes: 0.1, packages: 0.2 };
+const OUTLINE = { share: 0.02, title: 'Not shown: the next likeliest functions, with their lines' };
 const MIN_FAILURE_BYTES = 900;
 const CHANGES = {
   green: 'Changes since the tests last passed',
@@ -66,8 +67,10 @@ export async function writeBrief(research: Research, input: BriefInput): Promise
     section('Flaky tests', await flakeNotes(research, maxBytes * SHARES.flakes, nameOf)),
   ];
 
-  const spent = Buffer.byteLength([...opening, ...closing, '# Source', '# Tests'].join('\n\n'));
-  const chosen = selectBlocks(ranking.scores, maxBytes - spent);
+  const titles = `# Source\n\n# Tests\n\n${section(OUTLINE.title, [fenced('')])}`;
+  const spent = Buffer.byteLength([...opening, ...closing, titles].join('\n\n'));
+  const chosen = selectBlocks(ranking.scores, maxBytes * (1 - OUTLINE.share) - spent);
+  const outline = beginning(outlineOf(ranking.scores, chosen, nameOf), maxBytes * OUTLINE.share);
   const files = await Promise.all(
     [...Map.groupBy(chosen, (block) => block.path)].map(async ([path, blocks]) => {
       const lineCount = (await sources.blocks(path)).at(-1)!.last;
@@ -76,8 +79,8 @@ export async function writeBrief(research: Research, input: BriefInput): Promise
   );
   const shown = (tests: boolean): string[] =>
     files.filter(({ path }) => sources.isTest(path) === tests).map(({ text }) => text);
-  const parts = [...opening, section('Source', shown(false)), section('Tests', shown(true)), ...closing];
-  return parts.filter(Boolean).join('\n\n');
+  const source = [section('Source', shown(false)), outline && section(OUTLINE.title, [fenced(outline)])];
+  return [...opening, ...source, section('Tests', shown(true)), ...closing].filter(Boolean).join('\n\n');
 }
 
 function section(title: string, parts: string[]): string {

@@ -18,7 +18,7 @@ export interface Base {
 const MAX_FILES = 40;
 const MAX_LINES_PER_FILE = 400;
 // Plumbing, since `git diff` may rewrite the user's index and run the converters that they configured.
-const DIFF = ['--literal-pathspecs', 'diff-index', '--no-renames', '--ignore-submodules', '--relative'];
+export const DIFF = ['--literal-pathspecs', 'diff-index', '--no-renames', '--ignore-submodules', '--relative'];
 
 /** What to compare the files with, the best first: the last green commit, then `HEAD`, then its parent. */
 export function basesOf(head: string | undefined, lastGreen: string | undefined): Base[] {

@@ -14,7 +14,11 @@ export interface Clues {
   files: Map<string, number>;
   /** The code that the failures name: the failing tests, and the frames of their stacks. */
   blocks: Map<Block, number>;
-  /** The names of the failing tests, and what they said. */
+  /** The part of that code that diagnostics point at. */
+  diagnosed: Set<Block>;
+  /** The names of the failing tests. */
+  titles: string;
+  /** Those names, and what the tests and checks said. */
   text: string;
 }
 
@@ -23,10 +27,10 @@ const MAX_DIAGNOSTICS = 40;
 const MAX_PLACES = 30;
 const MAX_MESSAGE_CHARS = 12_000;
 const MAX_FILES_PER_NAME = 5;
-const ALARM = /fail|error|not ok|panic|exception|[✖✗×●]/i;
+const ALARM = /^.*(?:fail|error|not ok|panic|exception|[✖✗×●]).*/gim;
 
 export async function gatherClues(run: SuiteRun, sources: Sources, steady: (text: string) => string): Promise<Clues> {
-  const clues: Clues = { files: new Map(), blocks: new Map(), text: '' };
+  const clues: Clues = { files: new Map(), blocks: new Map(), diagnosed: new Set(), titles: '', text: '' };
 
   async function note({ path, line }: Place, weight: number): Promise<void> {
     if (!sources.has(path) || sources.roleOf(path) === 'lockfile') return;
@@ -41,6 +45,18 @@ export async function gatherClues(run: SuiteRun, sources: Sources, steady: (text
     }
   }
 
+  const diagnostics = inBatches(diagnosticsOf(run));
+  for (const [index, { file, line, message = '' }] of diagnostics.slice(0, MAX_DIAGNOSTICS).entries()) {
+    const weight = 1 / (1 + index / 30);
+    const said = steady(clip(message, MAX_MESSAGE_CHARS));
+    clues.text += `${said}\n`;
+    if (file) await note({ path: file, line }, weight);
+    await noteAll(placesIn(said, sources, file), file ? weight * 0.8 : weight);
+  }
+  for (const block of await declarationsNamed(diagnostics, sources))
+    await note({ path: block.path, line: block.first }, 0.9);
+  clues.diagnosed = new Set(clues.blocks.keys());
+
   const tests = sample(failing(run)).map((test) => {
     const message = steady(clip(test.message ?? '', MAX_MESSAGE_CHARS));
     return { ...test, message, places: placesIn(message, sources, test.file) };
@@ -49,6 +65,7 @@ export async function gatherClues(run: SuiteRun, sources: Sources, steady: (text
   const searched = await filesHolding(unplaced, sources);
   for (const [index, test] of tests.entries()) {
     const weight = 1 / (1 + index / 6);
+    if (test.kind !== 'made-up') clues.titles += `${test.name}\n`;
     clues.text += `${test.name}\n${test.message}\n`;
     if (test.file) await note({ path: test.file, line: test.line }, weight);
     await noteAll(test.places, weight);
@@ -57,31 +74,13 @@ export async function gatherClues(run: SuiteRun, sources: Sources, steady: (text
     if (block) await note({ path: block.path, line: block.first }, weight);
   }
 
-  for (const [index, { file, line, message = '' }] of inBatches(diagnosticsOf(run))
-    .slice(0, MAX_DIAGNOSTICS)
-    .entries()) {
-    const weight = 1 / (1 + index / 30);
-    const said = steady(clip(message, MAX_MESSAGE_CHARS));
-    clues.text += `${said}\n`;
-    if (file) await note({ path: file, line }, weight);
-    await noteAll(placesIn(said, sources, file), file ? weight * 0.8 : weight);
-  }
-  for (const block of await declarationsNamed(inBatches(diagnosticsOf(run)), sources))
-    await note({ path: block.path, line: block.first }, 0.9);
-
   // No runner was recognised, or the suite did not get as far as its tests.
   if (clues.blocks.size === 0) {
     const output = steady(run.output);
-    const alarms = output
-      .split('\n')
-      .filter((line) => ALARM.test(line))
-      .join('\n')
-      .slice(0, MAX_MESSAGE_CHARS);
+    const alarms = (output.match(ALARM) ?? []).join('\n').slice(0, MAX_MESSAGE_CHARS);
     await noteAll(placesIn(alarms, sources), 1);
-    await noteAll(
-      placesIn(output, sources).filter(({ line }) => line),
-      0.9,
-    );
+    const lines = placesIn(output, sources).filter(({ line }) => line);
+    await noteAll(lines, 0.9);
     clues.text += alarms || output.slice(-MAX_MESSAGE_CHARS);
   }
   return clues;

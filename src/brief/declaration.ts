@@ -7,7 +7,7 @@ export interface Declaration {
 const MODIFIERS = String.raw`^(?:(?:export|default|declare|pub(?:\([\w ]+\))?|public|private|protected|internal|static|final|abstract|sealed|async|unsafe|extern|const|data|open|override|local) )*`;
 const NAME = String.raw`([\w$]+)`;
 const KEYWORDS =
-  /^(?:if|else|elif|for|while|switch|catch|return|throw|new|await|yield|assert|raise|with|match|case|try|go|defer|not|super|this|synchronized|del|import|from)\b/;
+  /^(?:if|else|elif|for|while|switch|catch|return|throw|new|await|yield|assert|raise|with|match|case|try|go|defer|not|super|this|synchronized|del|import|from)\b|^let \(/;
 
 /** What a line declares, in the C, Python and Ruby families of languages. The first that matches wins. */
 const FORMS: [Declaration['kind'], RegExp][] = [

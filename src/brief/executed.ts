@@ -1,52 +1,48 @@
+import { importsOf } from '../ecosystems/registry.ts';
 import type { Trace } from '../suite/trace.ts';
-import { ancestorsOf, type Block } from './blocks.ts';
-import { likeness } from './likeness.ts';
+import { ancestorsOf, type Block, isTestCode } from './blocks.ts';
 import type { Ranking } from './rank.ts';
 import { reach } from './reach.ts';
 import type { Sources } from './sources.ts';
 
 const MAX_FILES = 300;
-/** What a block is worth that did not run, but is named by one that did. Data never runs, so it says less of data. */
-const IDLE = { function: 0.3, data: 0.6 };
+/** What the most suspect files import is read too, for its tables and constants. */
+const MAX_IMPORTERS = 20;
+/** Fitted to real fixes: the most blamed code is e to this power as likely as code that did not run. */
+const WEIGHT = 4.5;
+/** Data never runs, so it takes this share of the blame of the code that names it. */
+const DATA = 0.6;
 
 /** Scores the source anew, by what the failing tests executed. */
 export async function rankByTrace(ranking: Ranking, trace: Trace, sources: Sources): Promise<Ranking> {
-  const ran = [...trace.failing.keys()].filter(
-    (path) => sources.has(path) && sources.isCode(path) && !sources.isTest(path),
-  );
+  const isSource = (path: string): boolean => sources.has(path) && sources.isCode(path) && !sources.isTest(path);
+  const ran = [...trace.failing].filter(([path]) => isSource(path));
   if (ran.length === 0) return ranking;
-  const rarest = (path: string): number => blame(trace, path, trace.failing.get(path)!.keys());
-  const best = [...new Map(ran.map((path) => [path, rarest(path)]))].sort(([, a], [, b]) => b - a).slice(0, MAX_FILES);
-  const blocks = await sources.blocksIn(new Set([...ranking.nearness.keys(), ...best.map(([path]) => path)]));
-  const alike = likeness(blocks, ranking.wording);
+  const files = ran.map(([path, lines]) => ({ path, most: blame(trace, path, lines.keys()) }));
+  files.sort((a, b) => b.most - a.most);
+  const paths = files.slice(0, MAX_FILES).map(({ path }) => path);
+  const imported = await Promise.all(paths.slice(0, MAX_IMPORTERS).map((path) => importsOf(path, sources)));
+  const blocks = await sources.blocksIn(new Set([...ranking.nearness.keys(), ...paths, ...imported.flat()]));
 
-  const blamed = [...alike].map(([block, likeness]): [Block, number] => {
-    const lines = Array.from({ length: block.last - block.first + 1 }, (_, at) => block.first + at);
-    return [block, blame(trace, block.path, lines) * (1 + likeness)];
-  });
-  const most = blamed.reduce((most, [, score]) => Math.max(most, score), Number.EPSILON);
-  const executed = new Map(blamed.map(([block, score]) => [block, score / most]));
+  const linesOf = ({ first, last }: Block): number[] => Array.from({ length: last - first + 1 }, (_, at) => first + at);
+  const source = blocks.filter((block) => !isTestCode(block));
+  const executed = new Map(
+    source.map((block) => [block, blame(trace, block.path, linesOf(block)) / (files[0]!.most || 1)]),
+  );
   const named = reach(blocks, executed);
-  const scoreOf = (block: Block): number => {
-    if (!alike.has(block)) return ranking.scores.get(block) ?? 0;
-    const idle = [block, ...ancestorsOf(block)].some(({ kind }) => kind === 'function') ? IDLE.function : IDLE.data;
-    const related = idle * (0.7 * (named.get(block) ?? 0) + 0.5 * alike.get(block)!);
-    return Math.max(executed.get(block)!, ranking.seeds.get(block) ?? 0, related);
+  const oddsOf = (block: Block): number => {
+    const isData = ![block, ...ancestorsOf(block)].some(({ kind }) => kind === 'function');
+    return Math.exp(WEIGHT * Math.max(executed.get(block)!, isData ? DATA * (named.get(block) ?? 0) : 0));
   };
-  return { ...ranking, scores: new Map(blocks.map((block) => [block, scoreOf(block)])) };
+  return { ...ranking, scores: ranking.score(blocks, oddsOf) };
 }
 
-/**
- * From 0 to 1, by the one of the lines that the most failing tests and the fewest passing ones ran. This is Ochiai's
- * measure, with counts of executions for counts of tests, and flattened since the passing tests are only a sample.
- */
-function blame({ failing, passing, failures }: Trace, path: string, lines: Iterable<number>): number {
+/** From 0 to 1, by the line of whose runs the failing tests have the largest share. It is flattened, since the passing tests are a sample. */
+function blame({ failing, passing }: Trace, path: string, lines: Iterable<number>): number {
   let most = 0;
   for (const line of lines) {
     const [failed = 0, passed = 0] = [failing, passing].map((counts) => counts.get(path)?.get(line));
-    // What runs as a file is loaded runs equally often in both.
-    const doubt = failed === passed ? 0.5 : 1;
-    if (failed) most = Math.max(most, doubt * ((Math.min(1, failed / failures) * failed) / (failed + passed)) ** 0.25);
+    if (failed) most = Math.max(most, failed / (failed + passed));
   }
-  return most;
+  return most ** 0.25;
 }

@@ -1,7 +1,7 @@
 import { clip } from '../sandbox/capture.ts';
 import type { Flake, TestCase } from '../suite/suite-run.ts';
 import { describeFlake } from '../transcript/flakes.ts';
-import { type Block, functionAround } from './blocks.ts';
+import { type Block, functionAround, textOf } from './blocks.ts';
 import { beginning, fenced, heading } from './layout.ts';
 import type { Research } from './research.ts';
 import type { Sources } from './sources.ts';
@@ -26,10 +26,7 @@ export async function flakeNotes(
   const others = [...new Map(flakes.flatMap(({ other }) => (other ? [[other.id, other]] : []))).values()];
   const sourcesOfOthers = others.slice(0, MAX_OTHERS).map(async (other) => {
     const blocks = await sourceOf(other, sources);
-    const text = beginning(
-      blocks.map((block) => block.text).join('\n'),
-      maxBytes / 2 / Math.min(others.length, MAX_OTHERS),
-    );
+    const text = beginning(textOf(blocks), maxBytes / 2 / Math.min(others.length, MAX_OTHERS));
     return blocks[0] ? `${heading(nameOf(blocks[0].path), 'the other test')}\n${fenced(text)}` : '';
   });
   const passing = flakes.find(({ passingOutput }) => passingOutput?.trim())?.passingOutput;

@@ -2,10 +2,10 @@ import { describeMove, type Move, movesIn } from '../dependencies/moves.ts';
 import { covers, filesOf, findProjects, textIn } from '../dependencies/projects.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { atMost } from '../task/maps.ts';
-import type { Base, Changes } from './changes.ts';
+import { type Base, DIFF } from './changes.ts';
 import { fence } from './layout.ts';
 import { describePackage } from './package-notes.ts';
-import type { Ranking } from './rank.ts';
+import type { Research } from './research.ts';
 import type { Sources } from './sources.ts';
 import { identifiersIn } from './words.ts';
 
@@ -13,7 +13,7 @@ const MAX_LISTED = 15;
 const MAX_DESCRIBED = 3;
 const MAX_LOOKED_UP = 30;
 const MAX_USERS = 20;
-const NEAR = 0.3;
+const NEAR = 0.7;
 
 /** The packages that moved since the first base at which any did. What came before a green commit is no suspect. */
 export async function movedPackages(sources: Sources, bases: readonly Base[]): Promise<Move[]> {
@@ -23,16 +23,7 @@ export async function movedPackages(sources: Sources, bases: readonly Base[]): P
   );
   for (const { commit, since } of projects.length > 0 ? bases : []) {
     const files = projects.flatMap(filesOf);
-    const listed = await tree.git([
-      '--literal-pathspecs',
-      'diff-index',
-      '--relative',
-      '--name-only',
-      '-z',
-      commit,
-      '--',
-      ...files,
-    ]);
+    const listed = await tree.git([...DIFF, '--name-only', '-z', commit, '--', ...files]);
     if (listed === undefined) continue;
     const changed = new Set(listed.split('\0'));
     const now = (file: string): Promise<string> => textIn(tree, file);
@@ -49,12 +40,7 @@ export async function movedPackages(sources: Sources, bases: readonly Base[]): P
 
 /** The list of moves, and what the likeliest packages say of themselves as they are installed in `sandbox`. */
 export async function describeMoves(
-  {
-    moved,
-    sources,
-    changes,
-    ranking,
-  }: { moved: Move[]; sources: Sources; changes: Changes | undefined; ranking: Ranking },
+  { moved, sources, changes, ranking }: Research,
   { failures, sandbox }: { failures: string; sandbox: Sandbox | undefined },
   maxBytes: number,
 ): Promise<string[]> {
@@ -65,8 +51,8 @@ export async function describeMoves(
 
   // Where code has changed as well, a package is a suspect only if the failure leads to it.
   const isOnlyCause = ![...(changes?.diffs.keys() ?? [])].some(sources.isCode);
-  const near = new Set([...ranking.scores].flatMap(([{ path }, score]) => (score >= NEAR ? [path] : [])));
-  const users = isOnlyCause ? sources.codeInWorkdir() : sources.codeInWorkdir().filter((path) => near.has(path));
+  const isNear = (path: string): boolean => (ranking.nearness.get(path) ?? 0) >= NEAR;
+  const users = sources.codeInWorkdir().filter((path) => isOnlyCause || isNear(path));
   const installed = byBlame.filter((move) => move.to && (move.manifest ?? isBlamed(move))).slice(0, MAX_LOOKED_UP);
   const withUsers = await Promise.all(
     installed.map(async (move) => ({ move, code: await codeUsing(move.name, users, sources) })),

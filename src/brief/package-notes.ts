@@ -4,7 +4,7 @@ import type { Move } from '../dependencies/moves.ts';
 import { quote } from '../sandbox/quote.ts';
 import { runCommand } from '../sandbox/run-command.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { type Block, blocksOf } from './blocks.ts';
+import { type Block, blocksOf, partsOf, textOf } from './blocks.ts';
 import { changelogBetween, sectionsAbout } from './changelog.ts';
 import { beginning, fenced, heading } from './layout.ts';
 
@@ -79,12 +79,8 @@ export async function describePackage(
 
   const room = maxBytes - Buffer.byteLength(parts.join('\n'));
   const chosen = declarationsOf(wanted, blocks, entry, room);
-  return [
-    ...parts,
-    ...[...Map.groupBy(chosen, ({ path }) => path)].flatMap(([file, each]) =>
-      part(file, each.map(({ text }) => text).join('\n')),
-    ),
-  ];
+  const declared = [...Map.groupBy(chosen, ({ path }) => path)].flatMap(([file, own]) => part(file, textOf(own)));
+  return [...parts, ...declared];
 }
 
 /** Each name's declaration, for as long as there is room. */
@@ -116,16 +112,9 @@ function outlineOf(block: Block): string {
 }
 
 function splitOf(block: Block): [comment: string[], code: string] {
-  const whole = ({ text, children }: Block): string => [text, ...children.map(whole)].join('\n');
-  const text = whole(block);
+  const text = textOf(partsOf(block));
   const at = Math.max(0, text.search(/^[ \t]*[\w$]/m));
-  return [
-    text
-      .slice(0, at)
-      .split('\n')
-      .filter((line) => /\w/.test(line)),
-    text.slice(at),
-  ];
+  return [text.slice(0, at).match(/^.*\w.*/gm) ?? [], text.slice(at)];
 }
 
 /** Up to the first end of a line that is outside parentheses. */

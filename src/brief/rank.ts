@@ -1,10 +1,10 @@
 import { importsOf } from '../ecosystems/registry.ts';
 import { raise } from '../task/maps.ts';
-import { ancestorsOf, type Block, blockAt, bytesOf, isTestCode, totalsOf } from './blocks.ts';
+import { type Block, blockAt, bytesOf, isTestCode } from './blocks.ts';
 import { findCandidates } from './candidates.ts';
+import { chancesOf } from './chances.ts';
 import { changedLines, type Changes, suspicion } from './changes.ts';
 import type { Clues } from './clues.ts';
-import { likeness } from './likeness.ts';
 import { reach } from './reach.ts';
 import { USUAL_BYTES } from './selection.ts';
 import type { Sources } from './sources.ts';
@@ -12,14 +12,14 @@ import type { Sources } from './sources.ts';
 export interface Ranking {
   /** Of each file that was read: how near it is to the failure, from 0 to 1. */
   nearness: Map<string, number>;
-  /** Of each block in those files. */
+  /** Of each block in those files. For source it is the chance per KB that the fault is there. */
   scores: Map<Block, number>;
   /** The failing tests, the frames of their stacks and what changed, from 0 to 1. */
   seeds: Map<Block, number>;
   /** The source that changed, if the change is a likely cause. */
   changed: Block[];
-  /** The words of the failures and of their tests. */
-  wording: string;
+  /** Scores these blocks, given the odds with which the failure leads to each. */
+  score(blocks: Block[], oddsOf: (block: Block) => number): Map<Block, number>;
   /** Whether a change to this file may be the cause. */
   isSuspect(path: string): boolean;
 }
@@ -28,9 +28,6 @@ export interface Ranking {
 const SUSPECT = 0.55;
 /** From this suspicion on, a change is a likely cause. A last commit of up to three files reaches it. */
 const LIKELY = 0.5;
-/** What a block is worth for no more than being in a file that was read. */
-const IMPORTED = 0.02;
-const BRANCH = /^[ \t}]*(?:if|elif|else|for|while|case|match|switch)\b/gm;
 
 /** Scores the code around a failure by reading it. Git is slow in a large tree, so its changes are awaited as late as can be. */
 export async function rank(
@@ -49,9 +46,7 @@ export async function rank(
   const changed = new Set<Block>();
   for (const [path, hunks] of changes?.diffs ?? []) {
     if (!isSuspect(path) || !sources.isCode(path)) continue;
-    // Two signs that agree are worth more than either.
-    const near = nearness.get(path);
-    nearness.set(path, near ? 1 - (1 - near) * (1 - weight) : weight / 2);
+    raise(nearness, path, weight);
     const blocks = await sources.blocks(path);
     for (const line of changedLines(hunks)) {
       const block = blockAt(blocks, line);
@@ -61,19 +56,21 @@ export async function rank(
   }
 
   const blocks = await sources.blocksIn(nearness.keys());
-  const wording = [clues.text, ...[...seeds.keys()].filter(isTestCode).map((block) => block.text)].join('\n');
-  const [reached, alike] = [reach(blocks, seeds), likeness(blocks, wording)];
-  const branches = totalsOf(blocks, ({ text }) => text.match(BRANCH)?.length ?? 0);
-  const scoreOf = (block: Block): number => {
-    const signs = nearness.get(block.path)! ** 0.5 * (IMPORTED + (reached.get(block) ?? 0) + (alike.get(block) ?? 0));
-    if (isTestCode(block)) return signs;
-    // A fault is seldom in a function that decides nothing, and few guesses are as good as a frame or a small change.
-    const outer = [block, ...ancestorsOf(block)].findLast(({ kind }) => kind === 'function') ?? block;
-    const guess = 0.6 * signs * Math.min(1, (1 + branches.get(outer)!) / 9) ** 0.3;
-    return Math.max(guess, clues.blocks.get(block) ?? 0, changed.has(block) ? changed.size ** -0.25 : 0);
+  const reached = reach(blocks, seeds);
+  // Guesses count for little when only checks fail, and for less than usual beside a likely cause.
+  const doubt = clues.diagnosed.size > 0 && !clues.titles ? 0.1 : changed.size > 0 ? 0.3 : 1;
+  const score: Ranking['score'] = (all, oddsOf) => {
+    const chances = chancesOf(all, clues, oddsOf);
+    const scoreOf = (block: Block): number => {
+      if (isTestCode(block)) return (nearness.get(block.path) ?? 0) ** 0.5 * (0.02 + (reached.get(block) ?? 0));
+      const known = clues.diagnosed.has(block) ? seeds.get(block)! : changed.has(block) ? 1 / changed.size : 0;
+      return known + doubt * (chances.get(block) ?? 0);
+    };
+    return new Map(all.map((block) => [block, scoreOf(block)]));
   };
-  const scores = new Map(blocks.map((block) => [block, scoreOf(block)]));
-  return { nearness, scores, seeds, changed: [...changed], wording, isSuspect };
+  const oddsOf = (block: Block): number =>
+    (0.05 + (reached.get(block) ?? 0)) ** 1.3 * (0.1 + nearness.get(block.path)!) ** 3.5;
+  return { nearness, scores: score(blocks, oddsOf), seeds, changed: [...changed], score, isSuspect };
 }
 
 /** Whether reading was enough: a small change is suspect, or all that the tests import will be shown. */

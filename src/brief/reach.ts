@@ -7,12 +7,6 @@ const DECAY = 0.88;
 const NEGLIGIBLE = 0.05;
 /** A name that is declared more often than this says nothing of what is called. */
 const MAX_DECLARATIONS = 100;
-
-/** Constructors, operators and conversions, which run without being named. */
-const IMPLICIT = new Set(
-  `constructor new init initialize default from from_str fmt next eq cmp partial_cmp
-  toString equals hashCode compareTo String Error`.split(/\s+/),
-);
 const SET_UP = /^\s*(?:@Before|before(?:Each|All)?\(|def set[uU]p)/m;
 const COMMENT = /\/\*[^]*?(?:\*\/|$)|(?:^|\s)(?:\/\/|# ).*|"""[^]*?(?:"""|$)/g;
 
@@ -41,34 +35,36 @@ export function reach(blocks: Block[], seeds: Map<Block, number>): Map<Block, nu
   return reached;
 }
 
-/** A function's statements run with it. Of a type, only the fields and the implicit members surely do. */
+/** A function's statements run with it. A type's fields matter to its users, and its members only may. */
 function relativesOf(block: Block): Link[] {
   const shareOf = (child: Block): number => {
     if (child.kind === 'test') return 0;
-    if (block.kind !== 'type') return child.kind ? 0.7 : 0.95;
+    if (block.kind !== 'type') return child.kind ? 0.7 : 1;
     if (child.kind !== 'function') return 0.5;
-    if (child.name === block.name || IMPLICIT.has(child.name!) || child.name!.startsWith('__')) return 0.7;
-    return isTestCode(child) ? 0 : 0.45;
+    return isTestCode(child) ? 0 : 0.2;
   };
   const links = block.children.map((child): Link => [child, shareOf(child)]);
-  return block.parent && !block.kind ? [...links, [block.parent, 0.7]] : links;
+  return block.parent && !block.kind ? [...links, [block.parent, 0.9]] : links;
 }
 
 /** The more blocks declare a name, the less each gets; and one in the user's own file is the likeliest. */
 function usedBy(block: Block, declaring: Map<string | undefined, Block[]>): Link[] {
-  const isReassigned = ({ kind, name, parent }: Block): boolean =>
-    kind === 'value' &&
-    parent?.children.find((other) => other.name === name) !== parent?.children.findLast((other) => other.name === name);
   // Of the tests' code, a test sees what is at the top of a file, in a class, or in the groups around it.
   const isVisible = (other: Block): boolean =>
-    !isTestCode(other) ||
-    (isTestCode(block) &&
-      !isReassigned(other) &&
-      (!other.parent || other.parent.kind === 'type' || ancestorsOf(block).includes(other.parent)));
-  return [...identifiersIn(block.text.replace(COMMENT, ''))].flatMap((name) => {
+    isTestCode(other)
+      ? isTestCode(block) &&
+        (!other.parent || other.parent.kind === 'type' || ancestorsOf(block).includes(other.parent))
+      : other.path === block.path || !ancestorsOf(other).some(({ kind }) => kind === 'function');
+  const code = block.text.replace(COMMENT, '');
+  const called = new Set(code.match(/(?<![\w$])[\w$]+(?=!?\(|::<)/g));
+  return [...identifiersIn(code)].flatMap((name) => {
     const all = declaring.get(name) ?? [];
     const targets = all.length > MAX_DECLARATIONS ? [] : all.filter(isVisible);
     const local = targets.filter(({ path }) => path === block.path);
-    return targets.map((other): Link => [other, DECAY / (local.includes(other) ? local : targets).length ** 0.3]);
+    return targets.map((other): Link => {
+      // A function's name with no call is more often a variable's.
+      const share = other.kind === 'function' && !called.has(name) ? DECAY / 2 : DECAY;
+      return [other, share / (local.includes(other) ? local : targets).length ** 0.5];
+    });
   });
 }

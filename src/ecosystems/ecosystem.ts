@@ -165,6 +165,8 @@ export interface Tracer {
    * `/path/file:first-last count` to files in `$AGENT_RUN_TRACE`.
    */
   files(tests: readonly TestCase[]): Record<string, string>;
+  /** Each process that it counts in must be built anew. */
+  compiles?: boolean;
   /** Matches the message of a failure after which no counts are written. */
   fatal?: RegExp;
 }

@@ -16,8 +16,6 @@ import type { SuiteRun, TestCase } from './suite-run.ts';
 export type Counts = Map<string, Map<number, number>>;
 
 export interface Trace {
-  /** How many failing tests ran. */
-  failures: number;
   failing: Counts;
   /** Empty if no test passes, or time ran out. */
   passing: Counts;
@@ -37,6 +35,7 @@ const MAX_RANGE = 1000;
 /** Only for a runner that can run single tests. */
 const tracerOf = ({ path }: TestCase): Tracer | undefined =>
   ECOSYSTEMS.find(({ runners }) => runners?.some(({ name, processDepth }) => name === path[0] && processDepth))?.tracer;
+const compiles = (tests: TestCase[]): boolean => tests.some((test) => tracerOf(test)?.compiles);
 const processOf = (test: TestCase): string => String(test.path.slice(0, runnerOf(test)?.processDepth));
 const evenly = <Item>(items: Item[], count: number): Item[] =>
   items.length <= count
@@ -62,7 +61,7 @@ export function sampleOf(run: SuiteRun): Sample | undefined {
   const passing = innermost('passed');
   const near = new Set(failing.map(processOf));
   const others = [...new Set(passing.map(processOf))].filter((each) => !near.has(each));
-  const processes = new Set([...near, ...evenly(others, PASSING.processes)]);
+  const processes = new Set([...near, ...evenly(others, compiles(failing) ? 0 : PASSING.processes)]);
   const count = Math.min(PASSING.most, Math.max(PASSING.least, Math.round((PASSING.ms * tests.length) / run.ms)));
   return {
     failing,
@@ -73,7 +72,7 @@ export function sampleOf(run: SuiteRun): Sample | undefined {
   };
 }
 
-/** Two short runs, each in a copy of its own. A run that is cut short gives its counts so far, and one that cannot start gives none. */
+/** Two short runs in throwaway copies. A run that is cut short gives its counts so far, and one that cannot start gives none. */
 export async function traceTests(layer: Layer, task: Task, sample: Sample, signal: AbortSignal): Promise<Trace> {
   // Both load the same files, so that what runs on loading is the same in both.
   const focus = focusOn({ tests: [...sample.failing, ...sample.passing], among: [], isExact: true });
@@ -81,35 +80,37 @@ export async function traceTests(layer: Layer, task: Task, sample: Sample, signa
   const enough = new AbortController();
   const limit = AbortSignal.any([signal, enough.signal]);
   const timers = [setTimeout(() => enough.abort(), maxMs)];
+  const trace: Trace = { failing: new Map(), passing: new Map() };
+  // Copies that are not sealed could compete for a port or a database, and two copies would each compile.
+  const isBeside = isSealed(task) && !compiles(sample.failing);
 
-  async function count(exact: TestCase[]): Promise<Counts> {
-    let sandbox: Sandbox | undefined;
+  async function countInOneCopy(...groups: (keyof Sample)[]): Promise<void> {
+    if (!focus || sample[groups[0]!].length === 0) return;
+    const sandbox = await layer.open();
     try {
-      if (!focus || exact.length === 0 || limit.aborted) return new Map();
-      sandbox = await layer.open();
-      const { folder, env } = await installProbes(sandbox, task, { focus, exact }, limit);
-      for (const [name, text] of tracersOf(exact)) await sandbox.write(`${folder}/${name}`, text);
       await startServices(sandbox, task, limit);
-      const options = { env: { ...env, AGENT_RUN_TRACE: `${folder}/lines` }, signal: limit };
-      await sandbox.spawn(strictly(task.test), options).exited.catch(() => undefined);
-      return await readCounts(sandbox, folder, signal);
-    } catch {
-      return new Map();
+      for (const group of groups.filter((each) => sample[each].length > 0)) {
+        const { folder, env } = await installProbes(sandbox, task, { focus, exact: sample[group] }, limit);
+        for (const [name, text] of tracersOf(sample[group])) await sandbox.write(`${folder}/${name}`, text);
+        const options = { env: { ...env, AGENT_RUN_TRACE: `${folder}/lines` }, signal: limit };
+        await sandbox.spawn(strictly(task.test), options).exited.catch(() => undefined);
+        trace[group] = await readCounts(sandbox, folder, signal);
+        if (group === 'passing') return;
+        // The passing tests matter less, and not at all if the failing ones gave nothing.
+        if (trace.failing.size === 0) return enough.abort();
+        timers.push(setTimeout(() => enough.abort(), PASSING.ms + (isBeside ? 0 : Date.now() - started)));
+      }
     } finally {
-      await sandbox?.close();
+      await sandbox.close();
     }
   }
 
-  // Copies that are not sealed could compete for a port or a database.
-  const beside = isSealed(task) ? count(sample.passing) : undefined;
-  const failing = await count(sample.failing);
-  // The passing tests matter less, and not at all if the failing ones gave nothing.
-  if (failing.size === 0) enough.abort();
-  timers.push(setTimeout(() => enough.abort(), PASSING.ms + (beside ? 0 : Date.now() - started)));
-  const passing = await (beside ?? count(sample.passing));
+  await Promise.allSettled(
+    isBeside ? [countInOneCopy('passing'), countInOneCopy('failing')] : [countInOneCopy('failing', 'passing')],
+  );
   timers.forEach(clearTimeout);
   signal.throwIfAborted();
-  return { failures: sample.failing.length, failing, passing };
+  return trace;
 }
 
 function tracersOf(tests: TestCase[]): [string, string][] {

@@ -71,3 +71,13 @@ test('neither a string that is laid out freely nor a long annotation splits a fu
     ],
   );
 });
+
+test('a long attribute belongs to the function below it, and a label to the function around it', () => {
+  const spans = (text) => blocksOf('a', text).map(({ name, first, last }) => [name, first, last]);
+  const rust = 'fn one() {}\n/// Two.\n#[cfg(any(\n    unix,\n))]\nfn two() {}\n';
+  assert.deepEqual(spans(rust), [
+    ['one', 1, 1],
+    ['two', 2, 6],
+  ]);
+  assert.deepEqual(spans('func one() {\nretry:\n\tgoto retry\n}\n'), [['one', 1, 4]]);
+});

@@ -50,6 +50,31 @@ test('of a large file, shows what the failing test reaches, and stays well under
   assert.ok(brief.length < 2000, brief);
 });
 
+test('shows a constant that the code names, no licence, and an outline of what is left out', async () => {
+  const licence = '// Copyright Someone. Licensed to you under these terms.\n'.repeat(9);
+  const sum = SUM.replace('slice(1)', 'slice(FIRST)');
+  const source = `${licence}import 'x';\n\n${filler(300)}\n${sum}\n\n${filler(9, 'more')}\nconst FIRST = 1;\n`;
+  const brief = await briefOf(folder({ ...FILES, 'src/sum.js': source }), { tests });
+  assert.ok(
+    [sum, 'const FIRST = 1;', "import 'x';"].every((text) => brief.includes(text)),
+    brief,
+  );
+  assert.doesNotMatch(brief, /Copyright/);
+  const [, name, first] = /^# Not shown.*\n```\nsrc\/sum\.js: (\w+) (\d+)-\d+,/m.exec(brief);
+  assert.equal(source.split('\n')[first - 1], `function ${name}(a) {`);
+});
+
+test("a Go stack keeps the project's frames alone, with no addresses, and each of them is shown", async () => {
+  const step = (name) => `func ${name}(a int) int {\n\treturn a\n}\n\n`;
+  const frame = (name, line) => `calc.${name}(0xc000012345?, {0x8, 0x1})\n\tcalc.go:${line} +0x5e\n`;
+  const runtime = 'goroutine 31 [running]:\npanic({0x821d20?, 0x3e36?})\n\t/go/src/runtime/panic.go:859 +0x125\n';
+  const message = `panic: no\n${runtime}${frame('f7', 30)}${frame('f400', 1602)}`.replace(/^/gm, '    ');
+  const dir = folder({ 'calc.go': many(900, (n) => step(`f${n}`)).join('') });
+  const brief = await briefOf(dir, { tests: [failed('TestA', { message })] });
+  assert.match(brief, /func f7\([^]*func f400\([^]*goroutine \[running\]:\n +calc\.f7\(\.\.\.\)\n\s+calc\.go:30\n/);
+  assert.doesNotMatch(brief, /0x|runtime/);
+});
+
 test('keeps within any budget, and gives the source a place in a small one', async () => {
   const dir = folder({ ...FILES, 'AGENTS.md': 'Be brief.\n'.repeat(5000), 'src/sum.js': `${SUM}\n` });
   commit(dir);

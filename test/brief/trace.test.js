@@ -21,17 +21,17 @@ test('shows whole the functions that only the failing tests ran, even where no i
     ['.env', new Map([[1, 1]])],
   ]);
   const passing = new Map([['src/steps.js', ran(150, ...many(29, (n) => n))]]);
-  const trace = () => ({ failures: 1, failing, passing });
+  const trace = () => ({ failing, passing });
   const brief = await briefOf(folder({ ...FILES, '.env': 'A=SECRET' }), { tests, trace });
   assert.ok(brief.includes(step(29).trim()) && shownIn(brief).includes('plugins/late.js'), brief);
-  assert.doesNotMatch(brief, /step3\d|SECRET/);
+  assert.doesNotMatch(brief, /function step3\d|SECRET/);
   assert.equal(brief.match(/^function step/gm).length, brief.match(/^ {2}return a;/gm).length);
   assert.ok(brief.length < 16_000);
 });
 
 test('a trace that counted nothing leaves the brief as it was', async () => {
   const dir = folder(FILES);
-  const trace = () => ({ failures: 1, failing: new Map(), passing: new Map() });
+  const trace = () => ({ failing: new Map(), passing: new Map() });
   assert.equal(await briefOf(dir, { tests, trace }), await briefOf(dir, { tests }));
 });
 
@@ -50,6 +50,8 @@ test('the sample has the innermost tests, and fewer passing ones from a slow sui
   const all = [go('failed', 'TestA'), go('failed', 'TestA', 'one'), ...many(500, (n) => go('passed', `Test${n}`))];
   const { failing, passing } = sampleOf({ tests: all, ms: 100 });
   assert.deepEqual([failing, passing.length], [[all[1]], 150]);
+  const apart = { status: 'passed', path: ['go', 'other', 'TestB'] };
+  assert.deepEqual(sampleOf({ tests: [all[1], all[2], apart], ms: 100 }).passing, [all[2]]);
   assert.ok(sampleOf({ tests: all, ms: 60_000 }).passing.length < 20);
   assert.equal(sampleOf({ tests: [{ ...go('failed', 'TestA'), message: 'panic: no' }], ms: 100 }), undefined);
 });

@@ -33,10 +33,17 @@ export const go: Ecosystem = {
     },
   ],
   noise: {
-    frame: [/^(testing\.|created by testing\.|\t.*\/src\/(testing|runtime)\/)/],
+    frame: [
+      /^\s*((created by )?(testing|runtime(\/debug)?)\.\S*(\(.*\)| in goroutine.*)?|panic\(.*\))$|^\s*\t\S*\/src\/(testing|runtime)\//,
+    ],
     passing: [/^\s*(--- PASS|=== (RUN|PAUSE|CONT|NAME)|ok {2}\t)/],
   },
-  unsteady: [[/(?<=^(?:ok {2}|FAIL)\t\S{1,200})\t[\d.]+s/gm, '']],
+  unsteady: [
+    [/(?<=^(?:ok {2}|FAIL)\t\S{1,200})\t[\d.]+s/gm, ''],
+    // A frame's arguments are machine words, and its offset and goroutine say nothing either.
+    [/\((?:0x[\da-f]+\??|[{}_, .]){1,400}\)(?=\n\s+\S+\.\w+:\d)/g, '(...)'],
+    [/(?<=\.(?:go|s):\d+) \+0x[\da-f]+.*|(?<=\bgoroutine) \d+(?= \[|$)|(?<=\[signal .{1,200}) pc=0x[\da-f]+/gm, ''],
+  ],
   testStarts: [/func Test/],
   smells: {
     exit: [/\bGoexit\s*\(/],

@@ -6,6 +6,7 @@ const exactly = (name: string): string => `^${name.replace(/[\\.+*?()|[\]{}^$]/g
 
 /** Coverage makes Go compile and link again, so only the packages that hold the tests are run. */
 export const tracer: Tracer = {
+  compiles: true,
   fatal: /^panic: /m,
   files(tests) {
     const pattern = tests.map(({ path }) => path.slice(2).map(exactly).join('/')).join('|');

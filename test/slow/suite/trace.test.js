@@ -45,3 +45,11 @@ test('a passing test that hangs when traced is cut short, and the failing lines 
   const { failing } = await traced(t, 'node:test', { files });
   assert.ok(failing.get('src/sum.js').has(5));
 });
+
+test('a Vitest worker that is slow to end still gives its counts', async (t) => {
+  const [name, text] = Object.entries(RUNNERS.vitest.files).find(([file]) => file.includes('.test.'));
+  const slow =
+    "process.prependOnceListener('SIGTERM', () => { for (const end = Date.now() + 900; Date.now() < end; ); });";
+  const { failing } = await traced(t, 'vitest', { files: { [name]: `${text}\n${slow}` } });
+  assert.ok(failing.get(RUNNERS.vitest.source).has(5));
+});

@@ -1,4 +1,5 @@
 // Counts how often each line of the project runs, by V8's own counters, so no code is rewritten.
+const { ChildProcess } = require('child_process');
 const { appendFileSync, readFileSync } = require('fs');
 const { Session } = require('inspector');
 const { SourceMap } = require('module');
@@ -76,6 +77,13 @@ Session.prototype.post = function (method, ...rest) {
 // Vitest's workers must be processes, which it ends with a signal.
 if (/\/vitest(\.mjs)?$/.test(process.argv[1]) && !process.argv.some((word) => word.startsWith('--pool')))
   process.argv.push('--pool=forks');
+// A worker has half a second to end before it is killed, which is too little to write the counts of a large project.
+if (/\/(vitest|jest)(\.m?js)?$/.test(process.argv[1])) {
+  const { kill } = ChildProcess.prototype;
+  ChildProcess.prototype.kill = function (signal) {
+    return (this.killed && signal === 'SIGKILL') || kill.call(this, signal);
+  };
+}
 if (process.send)
   process.once('SIGTERM', () => {
     flush();
