@@ -10,6 +10,7 @@ import {
   isImport,
   isTestCode,
   type Lines,
+  partsOf,
 } from '../../brief/blocks.ts';
 import { beginning, excerpts, fenced, heading } from '../../brief/layout.ts';
 import { placesIn } from '../../brief/mentions.ts';
@@ -38,7 +39,17 @@ export async function failingTests({ ranking, sources }: Research, room: number)
     ...named.map((block) => within(room / 3, [functionAround(block)])),
     ...[...tests, ...named].map(functionAround),
   ];
-  return laidOut(within(room, wishes), sources);
+  // A variable of a passing test may well have a name that a failing one uses.
+  const failing = new Set([...ranking.seeds.keys()].flatMap((seed) => [...ancestorsOf(seed), ...partsOf(seed)]));
+  const isOwn = (block: Block): boolean =>
+    [block, ...ancestorsOf(block)].every((each) => each.kind !== 'test' || failing.has(each));
+  return laidOut(
+    within(
+      room,
+      wishes.map((blocks) => blocks.filter(isOwn)),
+    ),
+    sources,
+  );
 }
 
 /**
@@ -60,7 +71,7 @@ export function codeUnderTest(
   const names = identifiersIn([...tests.map(({ text }) => text), ...added].join('\n'));
   // Of several with one name, the best.
   const isNamed = (blocks: Block[]): boolean => names.delete(blocks.find(({ name }) => name)?.name ?? '');
-  const functions = best(ranking.scores, ({ path }) => !sources.isTest(path), 0.4)
+  const functions = best(ranking.scores, ({ path }) => !sources.isTest(path), 0.01)
     .map(functionAround)
     .filter((blocks) => (!isOnlyNamed || isNamed(blocks)) && !blocks.some(isChanged));
   // The opening line of a function or a class says nothing alone.

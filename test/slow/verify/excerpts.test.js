@@ -35,3 +35,13 @@ test('the review sees the generator of a generated file, and no function that ne
   assert.match(reviews[0].raw, /# What may generate the changed files\\n## tools\/make\.js.*the template/);
   assert.doesNotMatch(reviews[0].raw, /unseen/);
 });
+
+test('a long passing test is not shown as failing for sharing the name of a variable', async () => {
+  const passing = `test('long', () => {\n  const items = [];\n${'  assert.equal(sum(items), 0);\n'.repeat(60)}});\n`;
+  const failing = "test('adds', () => {\n  const items = [1];\n  assert.equal(sum(items), 1);\n});\n";
+  const imports =
+    "import assert from 'node:assert';\nimport test from 'node:test';\nimport { sum } from '../src/sum.js';\n";
+  const { reviews } = await run({ dir: project({ 'test/sum.test.js': imports + passing + failing }), turns: [FIX] });
+  assert.match(reviews[0].raw, /# The failing tests.*test\('adds'/);
+  assert.doesNotMatch(reviews[0].raw, /test\('long'/);
+});
