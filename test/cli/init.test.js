@@ -69,6 +69,13 @@ const PROJECTS = {
     },
     /; npm run build && npm run test:ci$/,
   ],
+  "the root's pretest, for a member": [
+    {
+      'package.json': manifest({ scripts: { pretest: 'tsc -b', test: 'npm test -ws' }, workspaces: ['a'] }),
+      'a/package.json': manifest(),
+    },
+    /; \(cd \.\. && npm run pretest\) && npm test$/,
+  ],
   "CI's build tags, and a module of tests": [
     {
       'go.mod': '',
@@ -90,6 +97,10 @@ const PROJECTS = {
       'test/CMakeLists.txt': 'enable_testing()',
     },
     /^tests in \.: cmake -S . -B \S+ -DA_TESTS=ON; .* && ctest --test-dir build\/agent-run\/test /,
+  ],
+  'CMake alone, where Python only scripts its tests': [
+    { 'CMakeLists.txt': 'project(a)\nenable_testing()', 'test/spec_tests.py': '' },
+    /^tests in \.: cmake [^\n]*$/,
   ],
   'CMake without CTest': [
     { 'CMakeLists.txt': 'project(a)\nadd_executable(latest a.c)\nadd_executable(a_tests t.c)' },

@@ -27,7 +27,7 @@ export const go: Ecosystem = {
   },
   lacks: [
     {
-      sign: /requires newer Go version \S+ \(application built with|used to build golangci-lint is lower/,
+      sign: /requires newer Go version \S+ \(application built with|used to build golangci-lint is lower|could not load export data: internal error/,
       cause: 'A tool was built with an older Go',
       cure: 'Install its latest release, or build it again with `go install`.',
     },

@@ -63,11 +63,13 @@ export function detect(project: Project): Suite[] {
         workdir === root && !manifest.dependencies && !manifest.devDependencies && !manifest.workspaces.length;
       const inRoot = (command: string): string =>
         workdir === root ? command : `cd ${quote(path.relative(workdir, root))} && ${command}`;
-      // Tests that CI builds for may import what is built, and must not get it from before a patch.
+      // Tests that CI or the root's `pretest` builds for may import what is built, and must not get it from before a patch.
       const build = callsBefore(inCi).find((call) => scriptOf(call) === 'build');
       const isOwnBuild = build && path.relative(build.folder, workdir) === '';
       const builds = build && packages.get(isOwnBuild ? workdir : root)!.manifest.scripts.build;
-      const first = !builds ? '' : isOwnBuild ? `${tool} run build && ` : `(${inRoot(`${tool} run build`)}) && `;
+      const before = builds ? 'build' : workdir !== root && manifest.scripts.pretest && 'pretest';
+      const step = `${tool} run ${before}`;
+      const first = !before ? '' : builds && isOwnBuild ? `${step} && ` : `(${inRoot(step)}) && `;
       return {
         kind: 'node',
         workdir,

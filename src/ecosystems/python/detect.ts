@@ -45,7 +45,9 @@ interface Needs {
 /** One suite for each project that has test files of its own. */
 export function detect(project: Project): Suite[] {
   const folders = project.foldersWith(...MANIFESTS).filter((folder) => !/(^|\/)tests?$/.test(folder));
-  return owners(project, [...new Set(['.', ...folders])], TEST_FILE).map((workdir) => {
+  // With no manifest, files that pytest would not collect are the scripts of another language's tests.
+  const hasLooseTests = project.files.some((file) => TEST_FILE.test(file) && !/(?<!run)_tests\.py$/.test(file));
+  return owners(project, [...new Set([...(hasLooseTests ? ['.'] : []), ...folders])], TEST_FILE).map((workdir) => {
     const [tox, ...others] = toxSettings(project, workdir, localVersion(PYTHON));
     const { args, inCi } = findTests(project, workdir, tox);
     const ci = callsBefore(inCi).flatMap(({ text }) => (NOT_PORTABLE.test(text) ? [] : text));
