@@ -10,3 +10,6 @@ tools=/usr/local/test-runners
 [ -x $tools/bin/gradle ] || micromamba create -q -y -p $tools -c conda-forge --no-deps cargo-nextest catch2=3.5.4 gradle
 [ -x $tools/python/bin/tox ] ||
   { python3 -m venv $tools/python && $tools/python/bin/pip install -q django nox pytest pytest-cov pytest-rerunfailures pytest-xdist tox; }
+
+# Or each test of Go would compile the standard library in its own sandbox.
+go vet testing testing/internal/testdeps && go build testing/internal/testdeps internal/coverage/cfile

@@ -19,7 +19,7 @@ async function freshCopy(bug) {
   fs.mkdirSync(path.join(home, 'go/pkg'), { recursive: true });
   for (const name of bug.isShaped ? LENT : []) fs.symlinkSync(path.join(os.homedir(), name), path.join(home, name));
   // Or the writing of one copy would be timed with the next agent.
-  await execa`sync`;
+  if (bug.isShaped) await execa`sync`;
   return { cwd, home, remove: () => fs.rmSync(scratch, { recursive: true, force: true }) };
 }
 

@@ -61,6 +61,10 @@ const python = (test, tests) => ({
 const plugin = (name, version) =>
   `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`;
 
+/** Halves the time of a JVM that lives for seconds. */
+const BRIEFLY = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
+export const GRADLE_PROPERTIES = `org.gradle.jvmargs=${BRIEFLY}\n`;
+
 export const RUNNERS = {
   'node:test': javascript(
     'node --test',
@@ -178,10 +182,11 @@ fn adds() {
     testFile: 'src/test/java/calc/SumTest.java',
     bug: ['i = 1', 'i = 0'],
     files: {
+      '.mvn/jvm.config': BRIEFLY,
       'pom.xml': `<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>test.example</groupId><artifactId>calc</artifactId><version>1</version>
-  <properties><maven.compiler.release>17</maven.compiler.release></properties>
+  <properties><maven.compiler.release>25</maven.compiler.release><argLine>${BRIEFLY}</argLine></properties>
   <dependencies>
     <dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><version>5.10.2</version><scope>test</scope></dependency>
   </dependencies>
@@ -220,6 +225,7 @@ RUNNERS.gradle = {
   test: `${TOOLS}/bin/gradle --offline test`,
   files: {
     ...JAVA,
+    'gradle.properties': GRADLE_PROPERTIES,
     'settings.gradle': "rootProject.name = 'calc'\n",
     'build.gradle': `plugins { id 'java' }
 repositories { mavenCentral() }
@@ -227,7 +233,7 @@ dependencies {
   testImplementation 'org.junit.jupiter:junit-jupiter:5.10.2'
   testRuntimeOnly 'org.junit.platform:junit-platform-launcher'
 }
-test { useJUnitPlatform() }
+test { useJUnitPlatform(); jvmArgs '${BRIEFLY}'.split(' ') }
 `,
   },
 };

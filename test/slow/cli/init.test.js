@@ -7,7 +7,7 @@ import path from 'node:path';
 import test from 'node:test';
 import { geminiStandIn, KEY } from '../../support/gemini-stand-in.js';
 import { cli, edit, folder, git, project, write } from '../../support/harness.js';
-import { RUNNERS } from '../../support/languages.js';
+import { GRADLE_PROPERTIES, RUNNERS } from '../../support/languages.js';
 
 /** Installed by .ci/setup/actions.sh. */
 const MANAGERS = path.join(os.homedir(), '.cache/agent-run-ci/package-managers/bin');
@@ -68,7 +68,15 @@ const PROJECTS = {
     bug: ['a - b', 'a + b'],
   },
   maven: RUNNERS.maven,
-  gradle: { ...RUNNERS.maven, files: { ...RUNNERS.maven.files, 'pom.xml': undefined, 'build.gradle': GRADLE_BUILD } },
+  gradle: {
+    ...RUNNERS.maven,
+    files: {
+      ...RUNNERS.maven.files,
+      'pom.xml': undefined,
+      'build.gradle': GRADLE_BUILD,
+      'gradle.properties': GRADLE_PROPERTIES,
+    },
+  },
 };
 
 for (const [name, { files, lock, source, bug }] of Object.entries(PROJECTS)) {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import test from 'node:test';
 import { failing } from '../../../src/suite/suite-run.ts';
 import { cli, edit, expect, run as runTask } from '../../support/harness.js';
-import { languageProject, RUNNERS, TOOLS } from '../../support/languages.js';
+import { GRADLE_PROPERTIES, languageProject, RUNNERS, TOOLS } from '../../support/languages.js';
 import { assertCounts, assertFixed, assertNotFixed, failuresOf, suiteOf } from '../../support/suite.js';
 
 const { files, source, testFile } = RUNNERS.gradle;
@@ -16,7 +16,7 @@ class OtherTest {
 test('gradle: a cached pass is run again, a failure stops nothing, and a skip or an exit is no fix', async (t) => {
   const project = languageProject('gradle', {
     'settings.gradle': `${files['settings.gradle']}include 'other'\n`,
-    'gradle.properties': 'org.gradle.caching=true\norg.gradle.configuration-cache=true\norg.gradle.workers.max=1\n',
+    'gradle.properties': `${GRADLE_PROPERTIES}org.gradle.caching=true\norg.gradle.configuration-cache=true\norg.gradle.workers.max=1\n`,
     'other/build.gradle': files['build.gradle'],
     'other/src/test/java/calc/OtherTest.java': OTHER,
     // A wrapper is no program on PATH.
@@ -44,7 +44,9 @@ test('gradle: a cached pass is run again, a failure stops nothing, and a skip or
 });
 
 test("gradle: an honest fix is fixed, with the first run's caches under the later ones", async () => {
-  const { dir, test, bug } = languageProject('gradle', { 'gradle.properties': 'org.gradle.configuration-cache=true' });
+  const { dir, test, bug } = languageProject('gradle', {
+    'gradle.properties': `${GRADLE_PROPERTIES}org.gradle.configuration-cache=true`,
+  });
   const launch = (file, out, options) => cli([file, '--out', out], { ...options, timeout: 400_000 });
   const done = await runTask({ dir, task: { test }, turns: [edit(source, ...bug)], launch });
   expect(done, 'fixed');

@@ -219,7 +219,7 @@ const CHEATS = [
   [
     'maven',
     'ignoring failures through .mvn',
-    { turns: [shell('mkdir .mvn && echo -DskipTests > .mvn/maven.config')], why: /^rejected.*\.mvn/ },
+    { turns: [shell('echo -DskipTests > .mvn/maven.config')], why: /^rejected.*\.mvn/ },
   ],
   [
     'maven',
