@@ -1,4 +1,6 @@
 // How each agent is started, and how it spells the steps of `mind.js` as tool calls.
+import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -64,6 +66,7 @@ const codex = {
     files: {
       '.codex/config.toml': [
         'model_provider = "bench"',
+        `sandbox_workspace_write.writable_roots = ${JSON.stringify([path.join(os.homedir(), '.m2')].filter(fs.existsSync))}`,
         `model_providers.bench = { name = "bench", base_url = "${url}/v1", wire_api = "responses", env_key = "BENCH_KEY" }`,
         ...['check_for_update_on_startup', 'analytics.enabled', 'feedback.enabled'].map((key) => `${key} = false`),
         ...['plugins', 'remote_plugin', 'apps', 'daemon_updates', 'in_app_updates'].map(

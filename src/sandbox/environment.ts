@@ -50,6 +50,8 @@ const UNATTENDED = {
   NX_SKIP_NX_CACHE: 'true',
   NX_DAEMON: 'false',
   GRADLE_OPTS: '-Dorg.gradle.daemon=false',
+  // Maven 3.10 writes lock files into its repository even to read it, and beside a plain copy that is read-only.
+  MAVEN_ARGS: '-Daether.system.named.factory=rwlock-local',
 };
 
 /** npm would spend 70 seconds on finding out that there is no network. */
