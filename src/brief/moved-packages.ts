@@ -2,10 +2,10 @@ import { describeMove, type Move, movesIn } from '../dependencies/moves.ts';
 import { covers, filesOf, findProjects, textIn } from '../dependencies/projects.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { atMost } from '../task/maps.ts';
-import { type Base, DIFF } from './changes.ts';
+import { type Base, type Changes, DIFF } from './changes.ts';
 import { fence } from './layout.ts';
 import { describePackage } from './package-notes.ts';
-import type { Research } from './research.ts';
+import type { Ranking } from './rank.ts';
 import type { Sources } from './sources.ts';
 import { identifiersIn } from './words.ts';
 
@@ -40,7 +40,7 @@ export async function movedPackages(sources: Sources, bases: readonly Base[]): P
 
 /** The list of moves, and what the likeliest packages say of themselves as they are installed in `sandbox`. */
 export async function describeMoves(
-  { moved, sources, changes, ranking }: Research,
+  { moved, sources, changes, ranking }: { moved: Move[]; sources: Sources; changes?: Changes; ranking: Ranking },
   { failures, sandbox }: { failures: string; sandbox: Sandbox | undefined },
   maxBytes: number,
 ): Promise<string[]> {
