@@ -51,7 +51,7 @@ const UNATTENDED = {
   NX_DAEMON: 'false',
   GRADLE_OPTS: '-Dorg.gradle.daemon=false',
   // Maven 3.10 writes lock files into its repository even to read it, and beside a plain copy that is read-only.
-  MAVEN_ARGS: '-Daether.system.named.factory=rwlock-local',
+  MAVEN_ARGS: '-Daether.system.named.factory=rwlock-local -Daether.system.named.nameMapper=gav',
 };
 
 /** npm would spend 70 seconds on finding out that there is no network. */

@@ -77,6 +77,12 @@ export const RUNNERS = {
   jest: javascript('jest', 'jest@30', '', expecting),
   vitest: javascript('vitest run --globals', 'vitest@4', '', expecting),
   tape: javascript("tape 'test/*.js'", 'tape@5', "const test = require('tape');", tapping),
+  uvu: javascript(
+    'uvu test',
+    'uvu@0.5',
+    `${ASSERT} const { test } = require('uvu');`,
+    (...args) => `${asserting('test')(...args)} test.run();`,
+  ),
   'tape 3': javascript("tape 'test/*.js'", 'tape@3.5.0', "const test = require('tape');", tapping),
   tap: javascript(
     'tap --disable-coverage --allow-empty-coverage',

@@ -15,6 +15,7 @@ import shared from './probe/shared.cjs' with { type: 'text' };
 import tap from './probe/tap.cjs' with { type: 'text' };
 import tape from './probe/tape.cjs' with { type: 'text' };
 import turbo from './probe/turbo.cjs' with { type: 'text' };
+import uvu from './probe/uvu.cjs' with { type: 'text' };
 import vitest from './probe/vitest.cjs' with { type: 'text' };
 import watch from './probe/watch.cjs' with { type: 'text' };
 
@@ -24,6 +25,7 @@ export const runners: Runner[] = [
   ...['node:test', 'vitest'].map((name) => ({ ...byFile(name), processDepth: 2, printsTap: [13] })),
   { ...byFile('tape'), processDepth: 1, printsTap: [13] },
   { ...byFile('ava'), printsTap: [13] },
+  byFile('uvu'),
   byFile('playwright'),
   { ...byFile('mocha'), processDepth: 1, printsTap: [13], results: { extension: '.json', read: readMochaJson } },
   { ...byFile('jest'), processDepth: 2 },
@@ -43,6 +45,7 @@ export const probe: Probe = {
     'jest.cjs': jest,
     'vitest.cjs': vitest,
     'ava.cjs': ava,
+    'uvu.cjs': uvu,
     'playwright.cjs': playwright,
     'nx.cjs': nx,
     'turbo.cjs': turbo,

@@ -109,6 +109,6 @@ test('Maven, with its local repository', async (t) => {
   const command = 'mvn -B -q compile && java -cp target/classes App';
   const copy = await expectEditSeen(t, dir, { source: 'src/main/java/App.java', command });
   assert.equal((await runCommand(copy, 'touch ~/.m2/repository/written')).code, 0);
-  await sh(copy, `locks=~/.m2/repository/.locks; rm -rf $locks; touch $locks; ${command}`);
+  await sh(copy, `locks=~/.m2/repository/.locks; rm -rf $locks; mvn -B -q -o compile && test ! -e $locks`);
   await expectEditSeen(t, dir, { source: 'src/main/java/App.java', command, env: { HOME: folder() } });
 });

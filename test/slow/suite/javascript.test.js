@@ -8,7 +8,7 @@ import { assertCounts, assertFixed, assertNotFixed, suiteOf } from '../../suppor
 const NODE_24 = { ...process.env, PATH: `/usr/local/node24/bin:${process.env.PATH}` };
 
 checkJavaScriptRunner('node:test', { label: 'node:test on Node 24', env: NODE_24 });
-for (const runner of ['mocha', 'mocha 5', 'jest', 'vitest', 'tape', 'tape 3']) checkJavaScriptRunner(runner);
+for (const runner of ['mocha', 'mocha 5', 'jest', 'vitest', 'tape', 'tape 3', 'uvu']) checkJavaScriptRunner(runner);
 checkJavaScriptRunner('tap', { focuses: false });
 
 for (const [runner, command, env] of [
@@ -29,7 +29,7 @@ for (const [runner, command, env] of [
   });
 }
 
-for (const runner of ['mocha', 'mocha 5', 'tape', 'tape 3']) {
+for (const runner of ['mocha', 'mocha 5', 'tape', 'tape 3', 'uvu']) {
   test(`${runner}: an exit while the source loads does not mend a crash`, async (t) => {
     const project = languageProject(runner, { 'src/sum.js': '}' });
     const { run } = await suiteOf(t, project);

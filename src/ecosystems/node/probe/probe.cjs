@@ -7,7 +7,19 @@ if (env.AGENT_RUN_WATCH === 'test-files' && !env.NODE_TEST_CONTEXT) delete env.A
 // Worker threads preload this too, and cannot change folder. Asking node:worker_threads would slow every process.
 if (env.AGENT_RUN_WATCH && !process.chdir.disabled) {
   require('./watch.cjs');
-  for (const runner of ['node-test', 'tape', 'tap', 'mocha', 'jest', 'vitest', 'ava', 'playwright', 'nx', 'turbo'])
+  for (const runner of [
+    'node-test',
+    'tape',
+    'tap',
+    'mocha',
+    'jest',
+    'vitest',
+    'ava',
+    'uvu',
+    'playwright',
+    'nx',
+    'turbo',
+  ])
     require(`./${runner}.cjs`);
 }
 // `node --test` itself has no inspector, and only starts the processes that run the tests.

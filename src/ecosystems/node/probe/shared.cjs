@@ -83,7 +83,7 @@ process.on('exit', () => {
 });
 
 function isTestOrRunner(file) {
-  if (isDependency(file)) return /\/node_modules\/(tape|@?jest|exit|vitest|yargs)/.test(file);
+  if (isDependency(file)) return /\/node_modules\/(tape|uvu|@?jest|exit|vitest|yargs)/.test(file);
   return file === script || /(^|[/._-])(tests?|specs?)[/._-]/.test(relative(home, file));
 }
 
