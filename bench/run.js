@@ -57,7 +57,7 @@ async function report() {
   const small = await smallBug(path.join(scratch, 'small'));
   let isMissed = false;
   for (const row of options.rows) {
-    for (const { measure, values, target, result = '', met } of await ROWS[row]({
+    for await (const { measure, values, target, result = '', met } of await ROWS[row]({
       agents,
       small,
       real,

@@ -33,24 +33,24 @@ const verdict = (holds, isComplete) => (holds && !isComplete ? undefined : holds
 
 const roundsOf = ({ isLong }, { rounds, longRounds }) => times(isLong ? longRounds : rounds);
 
-async function speed(setting) {
+async function* speed(setting) {
   const { agents, small, shapes } = setting;
   const isComplete = agents.length > PEERS.length;
-  const [rows, leads] = [[], []];
+  const leads = [];
   for (const bug of [{ ...small, title: 'A small bug' }, ...shapes]) {
     const results = await interleave(agents, roundsOf(bug, setting), (agent) => attempt(agent, bug, { latency: 2000 }));
     const values = medians(results, (run) => run.ms / 1000);
     const lead = Math.min(...peersIn(values)) / values['agent-run'];
     leads.push(lead);
     const measure = `${bug.title}, s`;
-    rows.push({ measure, values, target: '1x the fastest', result: ratio(lead), met: verdict(lead >= 1, isComplete) });
+    yield { measure, values, target: '1x the fastest', result: ratio(lead), met: verdict(lead >= 1, isComplete) };
     if (bug.id !== small.id || !values.gemini) continue;
     const overGemini = values.gemini / values['agent-run'];
-    rows.push({ measure: '', values: {}, target: '2.2x gemini', result: ratio(overGemini), met: overGemini >= 2.2 });
+    yield { measure: '', values: {}, target: '2.2x gemini', result: ratio(overGemini), met: overGemini >= 2.2 };
   }
   const mean = leads.reduce((product, lead) => product * lead) ** (1 / leads.length);
   const met = isComplete && shapes.length === Object.keys(SHAPES).length ? mean >= 2 : undefined;
-  return [...rows, { measure: 'Geometric mean', values: {}, target: '2x the fastest', result: ratio(mean), met }];
+  yield { measure: 'Geometric mean', values: {}, target: '2x the fastest', result: ratio(mean), met };
 }
 
 /** What a repair costs beyond one run of the command, when the model costs nothing. */

@@ -58,7 +58,8 @@ export const SHAPES = {
   go: {
     title: 'A cold Go build',
     isLong: true,
-    test: 'go test ./...',
+    // That test cannot pass as root.
+    test: 'go test -skip TestFailGenFish ./...',
     fault: ['args.go', 'if len(args) < n {', 'if len(args) > n {'],
     async make(dir) {
       const { stdout } = await execa({ cwd: dir })`go mod download -json github.com/spf13/cobra@v1.8.1`;
