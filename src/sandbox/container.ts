@@ -76,7 +76,8 @@ export async function containerBackend(plan: Plan, chosenImage: string): Promise
       },
       async close() {
         await supervisor.close();
-        if (supervisor.isAlive) await engine.run('rm', '--force', name);
+        // An engine that was killed for being slow leaves its container, which would keep the image from going.
+        await engine.run('rm', '--force', name);
       },
     };
   }

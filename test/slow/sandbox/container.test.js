@@ -43,9 +43,11 @@ test('setup has the network and may change the image; later only listed ports an
     t.after(() => each.close());
   }
   const ask = (each) => `cat </dev/tcp/127.0.0.1/${each.address().port}`;
+  // On a busy machine the engine is killed before it has removed its container. This one never does.
+  const podman = `#!/bin/bash\n[[ $1 == run ]] && set -- run "\${@:3}"\nexec ${findCommand('podman', env)} "$@"\n`;
   const sandboxes = await sandboxesOf(t, folder({ x: '' }), {
     fields: { ...fields, ports: [server.address().port] },
-    env,
+    env: { ...env, PATH: `${folder({ podman })}:${env.PATH}` },
   });
   await sandboxes.setUp((sandbox) => sh(sandbox, `${ask(other)} >/etc/installed`));
   const sandbox = await sandboxes.open();
