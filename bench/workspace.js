@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { pathRefusing, repository, sh, treeOf, write } from '../test/support/sandbox.js';
+import { HOSTING } from '../src/ecosystems/registry.ts';
 import { createSandboxes } from '../src/sandbox/sandboxes.ts';
 import { Site } from '../src/sandbox/site.ts';
 import { figure, listOption, printHead, printRow, readOptions } from './support/command-line.js';
@@ -44,7 +45,7 @@ for (const method of methods) {
   for (let round = 0; round < rounds; round++) {
     const [started, spent] = [performance.now(), cpuTime()];
     const { task, tree, env, hidden } = await treeOf(dir, { env: { PATH: PATHS[method] }, hide: ['task.yaml'] });
-    const site = new Site(task, tree, env, hidden);
+    const site = new Site(task, tree, env, hidden, HOSTING);
     const sandboxes = createSandboxes(task, tree, env, site);
     await sandboxes.open();
     const opened = performance.now();

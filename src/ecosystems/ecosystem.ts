@@ -1,3 +1,4 @@
+import type { Hosting } from '../sandbox/hosting.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Tree } from '../workspace/tree.ts';
 import type { Build } from './build.ts';
@@ -41,6 +42,8 @@ export interface Ecosystem {
   testStarts?: RegExp[];
   /** Match a line by which a tool says that it could not start. */
   signs?: Patterns<Sign>;
+  /** Match a line that a tool prints of any failure, and that names no cause. */
+  boilerplate?: RegExp[];
   /** What its tools need and say that they lack, even from within a test. */
   lacks?: Lack[];
   /** Match a line that tells the model nothing: a frame outside the project, or a test that passed. */
@@ -66,6 +69,7 @@ export interface Ecosystem {
   checkers?: Checker[];
   packageManagers?: PackageManager[];
   builds?: Build[];
+  hosting?: Hosting;
   /** The suites for which `init` writes tasks. */
   detect?(project: Project): Suite[];
   /** The tools that `init` looks for among the scripts, workflows and configuration of those suites. */

@@ -19,6 +19,7 @@ import { systemPackages } from './toolchain.ts';
 export const ECOSYSTEMS: readonly Ecosystem[] = [node, python, go, rust, jvm, cpp, scripting, common];
 export const RUNNERS = ECOSYSTEMS.flatMap(({ runners }) => runners ?? []);
 export const CHECKERS = ECOSYSTEMS.flatMap(({ checkers }) => checkers ?? []);
+export const HOSTING = ECOSYSTEMS.flatMap(({ hosting }) => hosting ?? []);
 
 const BY_EXTENSION = new Map(ECOSYSTEMS.flatMap((each) => each.extensions.map((name) => [`.${name}`, each])));
 

@@ -1,6 +1,7 @@
 import { OutOfTime } from '../agent/clock.ts';
 import { intentOfBranch } from '../brief/intent.ts';
 import { SourceFiles } from '../ecosystems/source-files.ts';
+import { HOSTING } from '../ecosystems/registry.ts';
 import { createSandboxes } from '../sandbox/sandboxes.ts';
 import { Site } from '../sandbox/site.ts';
 import { leadOf } from '../suite/lead.ts';
@@ -26,7 +27,7 @@ export async function runTask(job: Job): Promise<Result> {
   const signal = clock.signal();
   const tree = openTree(task, job.snapshot);
   transcript.redactor.learn(job.snapshot.secrets);
-  const site = sites.of(task, () => new Site(task, tree, env, hide));
+  const site = sites.of(task, () => new Site(task, tree, env, hide, HOSTING));
   const sandboxes = createSandboxes(task, tree, env, site);
   const tester = new Tester(task, tree, sandboxes, transcript, signal);
   const start = { rules: rulesOf(task, job.patch !== undefined, job.pastFlakes), lead: leadFor(job, tree) };

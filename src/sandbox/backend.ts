@@ -1,6 +1,7 @@
 import type { Environment, Task } from '../task/task.ts';
 import type { Tree } from '../workspace/tree.ts';
 import type { Volume } from '../workspace/volumes.ts';
+import type { Hosting } from './hosting.ts';
 import type { Pipes } from './pipes.ts';
 import type { Supervisor } from './supervisor.ts';
 
@@ -15,6 +16,7 @@ export interface Plan {
   env: Environment;
   /** Absolute paths that no sandbox may see. */
   hide: string[];
+  hosting: readonly Hosting[];
   /** The tree, then its git folders. */
   volumes: Volume[];
   /** The task's temporary folder. */

@@ -90,7 +90,7 @@ export function bubblewrapBackend(plan: Plan): Backend {
     const box: Box = {
       root: tree.root,
       scratch: `${RUNTIME}/scratch`,
-      env: sandboxVariables(task, env, { network, own }),
+      env: sandboxVariables(plan, { network, own }),
       supervisor,
       pipes: sharedPipes(pipes),
       isLight: method !== 'plain copy',

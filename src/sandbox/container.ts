@@ -22,7 +22,7 @@ const NO_PROXIES = ['http', 'https', 'ftp', 'all', 'no']
 
 /** The same supervisor in a container, with a plain copy of the tree at its original path. */
 export async function containerBackend(plan: Plan, chosenImage: string): Promise<Backend> {
-  const { task, tree, env, signal } = plan;
+  const { tree, env, signal } = plan;
   const engine = await findEngine(env);
   const own: Record<string, string> = { HOME: SPARE_HOME, TAR_OPTIONS: '--no-same-owner' };
   const volumes: Volume[] = [
@@ -62,7 +62,7 @@ export async function containerBackend(plan: Plan, chosenImage: string): Promise
     return {
       root: tree.root,
       scratch: `${RUNTIME}-scratch`,
-      env: sandboxVariables(task, env, { network, own }),
+      env: sandboxVariables(plan, { network, own }),
       supervisor,
       pipes: relayedPipes(engine, name, RUNTIME),
       touched: () => copy.touched(tree.root),

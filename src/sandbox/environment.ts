@@ -1,6 +1,7 @@
 import { runnersKeys } from '../model/registry.ts';
-import type { Environment, Task } from '../task/task.ts';
+import type { Task } from '../task/task.ts';
 import { withoutUrlSecrets } from '../workspace/git-config.ts';
+import type { Plan } from './backend.ts';
 
 const names = (...lists: string[]): RegExp => new RegExp(`^(${lists.join(' ').replaceAll(' ', '|')})$`);
 
@@ -39,28 +40,13 @@ const OF_AN_AGENT = { GEMINI_CLI: '1', TERM: 'dumb', PAGER: 'cat', GIT_PAGER: 'c
 
 export const agentVariables = ({ env }: Task): Record<string, string> => ({ ...OF_AN_AGENT, ...env });
 
-const UNATTENDED = {
-  AGENT_RUN: '1',
-  GIT_TERMINAL_PROMPT: '0',
-  npm_config_update_notifier: 'false',
-  // A task runner's cached pass says nothing of a patch, and Turborepo's strict environment would hide the probes.
-  TURBO_FORCE: 'true',
-  TURBO_ENV_MODE: 'loose',
-  TURBO_DAEMON: 'false',
-  NX_SKIP_NX_CACHE: 'true',
-  NX_DAEMON: 'false',
-  GRADLE_OPTS: '-Dorg.gradle.daemon=false',
-  // Maven 3.10 writes lock files into its repository even to read it, and beside a plain copy that is read-only.
-  MAVEN_ARGS: '-Daether.system.named.factory=rwlock-local -Daether.system.named.nameMapper=gav',
-};
+const UNATTENDED = { AGENT_RUN: '1', GIT_TERMINAL_PROMPT: '0' };
 
-/** npm would spend 70 seconds on finding out that there is no network. */
-const OFFLINE = { npm_config_fetch_retries: '0' };
+type Context = Pick<Plan, 'task' | 'env' | 'hosting'>;
 
 /** The variables of a sandbox's commands. `own` holds those that the back end decides, such as HOME. */
 export function sandboxVariables(
-  task: Task,
-  host: Environment,
+  { task, env: host, hosting }: Context,
   { network, own }: { network: boolean; own: Record<string, string> },
 ): Record<string, string> {
   const allowed = [PORTABLE];
@@ -73,12 +59,14 @@ export function sandboxVariables(
     if (task.passEnv.includes(name)) passed[name] = value;
     else if (allowed.some((pattern) => pattern.test(name))) inherited[name] = withoutUrlSecrets(value);
   }
-  return { ...inherited, ...UNATTENDED, ...(!network && OFFLINE), ...own, ...passed, ...task.env };
+  const ofLanguages = Object.fromEntries(hosting.flatMap((each) => Object.entries(each.variables?.(network) ?? {})));
+  return { ...inherited, ...UNATTENDED, ...ofLanguages, ...own, ...passed, ...task.env };
 }
 
 /** The host's variables that commands do not get, and that `passEnv` would let in. */
-export function withheldVariables(task: Task, host: Environment): string[] {
-  const given = sandboxVariables(task, host, { network: task.network, own: {} });
+export function withheldVariables(context: Context): string[] {
+  const { task, env: host } = context;
+  const given = sandboxVariables(context, { network: task.network, own: {} });
   const isWithheld = (name: string): boolean =>
     !(name in given) && !isRunnersOwn(name, task) && !UNREMARKABLE.test(name);
   return Object.keys(host)

@@ -7,7 +7,6 @@ import type { Volume } from '../workspace/volumes.ts';
 import { statsOf } from '../workspace/walk.ts';
 import type { Plan } from './backend.ts';
 import { CERTIFICATES } from './environment.ts';
-import { withPnpmStore } from './pnpm-store.ts';
 import { certificatesIn, homeSettings } from './settings.ts';
 import { isSystemPath } from './system-mounts.ts';
 import { findToolchains } from './toolchains.ts';
@@ -52,7 +51,7 @@ function accountHome(): string | undefined {
 }
 
 /** What a sandbox needs of the host, beside the system folders and the tree. */
-export function hostVolumes({ task, tree, env }: Plan): HostVolumes {
+export function hostVolumes({ task, tree, env, hosting }: Plan): HostVolumes {
   const real = hostHome(env);
   const mayBeHome = (path: string): boolean => !TEMPORARY.includes(path) && !isWithin(tree.root, realPath(path));
   const home = real && mayBeHome(real) ? real : SPARE_HOME;
@@ -71,7 +70,10 @@ export function hostVolumes({ task, tree, env }: Plan): HostVolumes {
     ...SAVES_TIME.map(inHome),
     ...[env.GOCACHE || inHome('.cache/go-build'), env.UV_CACHE_DIR || inHome('.cache/uv')],
   ];
-  const settings = withPnpmStore(homeSettings(real, env), task, env.PNPM_HOME || join(home, '.local/share/pnpm'));
+  const settings = hosting.reduce(
+    (files, each) => each.settings?.(files, task, env, home) ?? files,
+    homeSettings(real, env),
+  );
   const named = Object.keys(env).flatMap((name) => (CERTIFICATES.test(name) ? (env[name]?.split(':') ?? []) : []));
   const certificates = [...named, ...certificatesIn(settings)];
 

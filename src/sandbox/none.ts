@@ -8,7 +8,6 @@ import { relocate, relocated } from '../workspace/relocate.ts';
 import type { Volume } from '../workspace/volumes.ts';
 import { statsOf } from '../workspace/walk.ts';
 import type { Backend, Box, BoxOptions, Plan } from './backend.ts';
-import { editableFolders } from './editable-installs.ts';
 import { sandboxVariables } from './environment.ts';
 import { hostVolumes } from './host-volumes.ts';
 import { sharedPipes } from './pipes.ts';
@@ -17,7 +16,7 @@ import { SYSTEM_PATH } from './system-path.ts';
 
 /** No isolation: a private copy, a private home folder and the allowed variables. The copy is at another path. */
 export function noSandboxBackend(plan: Plan): Backend {
-  const { task, tree, env, signal } = plan;
+  const { tree, hosting, signal } = plan;
   const { home, volumes, optional } = hostVolumes(plan);
   const borrowed = [...volumes, ...optional].filter(({ source }) => source).map(({ path }) => path);
   const copied = [...plan.volumes.map(withoutWorktreeSetting), ...volumes.filter(({ source }) => !source)];
@@ -32,18 +31,18 @@ export function noSandboxBackend(plan: Plan): Backend {
     for (const each of [pipes, scratch]) mkdirSync(each);
 
     const moves: Move[] = roots.map((from) => ({ from, to: root }));
-    const given = sandboxVariables(task, env, {
+    const given = sandboxVariables(plan, {
       network: true,
       own: { HOME: ownHome, TMPDIR: places.get('/tmp') ?? scratch },
     });
-    const imports = [...editableFolders([...borrowed, '/usr', '/usr/local'], roots), given.PYTHONPATH].filter(Boolean);
-    if (imports.length > 0) given.PYTHONPATH = imports.join(':');
+    const toolchains = [...borrowed, '/usr', '/usr/local'];
+    const env = hosting.reduce((sofar, each) => each.redirect?.(sofar, toolchains, roots) ?? sofar, given);
 
     const supervisor = await startSupervisor({ command: ['bash'], env: { PATH: SYSTEM_PATH }, pipes, signal });
     return {
       root,
       scratch,
-      env: Object.fromEntries(Object.entries(given).map(([name, value]) => [name, relocated(value, moves)])),
+      env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, relocated(value, moves)])),
       supervisor,
       pipes: sharedPipes(pipes),
       touched: () => copy.touched(root),
@@ -54,7 +53,8 @@ export function noSandboxBackend(plan: Plan): Backend {
       close: supervisor.close,
     };
   }
-  return (options) => start(plainCopier(copied, { signal, adjust: relocate }), [tree.root], options);
+  const adjust = (moves: readonly Move[]): Promise<void> => relocate(moves, hosting);
+  return (options) => start(plainCopier(copied, { signal, adjust }), [tree.root], options);
 }
 
 export function refuseOriginalPaths({ root, test, setup, services, verify }: Task): void {

@@ -130,7 +130,7 @@ export function createSandboxes(task: Task, tree: Tree, env: Environment, site: 
   return {
     facts: factsOf(task),
     hostPath: env.PATH ?? '',
-    withheld: { variables: withheldVariables(task, env), files: [...tree.credentials] },
+    withheld: { variables: withheldVariables({ task, env, hosting: site.hosting }), files: [...tree.credentials] },
     async setUp<Value>(run: (sandbox: Sandbox) => Promise<Value>) {
       const shared = site.once(async () => {
         let value: Value;

@@ -9,6 +9,7 @@ import { treeVolumes } from '../workspace/volumes.ts';
 import { type Backend, type Plan, RUNTIME } from './backend.ts';
 import { bubblewrapBackend } from './bubblewrap.ts';
 import { containerBackend } from './container.ts';
+import type { Hosting } from './hosting.ts';
 import { noSandboxBackend } from './none.ts';
 import { offerPorts } from './ports.ts';
 
@@ -44,6 +45,7 @@ export class Site {
     private readonly tree: Tree,
     private readonly env: Environment,
     private readonly hide: string[],
+    readonly hosting: readonly Hosting[],
   ) {
     setMaxListeners(Infinity, this.#disposal.signal);
   }
@@ -74,7 +76,7 @@ export class Site {
   }
 
   async #prepare(): Promise<{ backend: Backend; folder: string }> {
-    const { task, tree, env, hide } = this;
+    const { task, tree, env, hide, hosting } = this;
     const onDispose: Plan['onDispose'] = (step) => void this.#undo.push(step);
     const { path: folder, remove } = makeTempFolder(tree.root, env);
     onDispose(remove);
@@ -83,7 +85,7 @@ export class Site {
       this.#undo.push(await offerPorts(task.ports, join(folder, 'ports')));
       volumes.push({ kind: 'read-only', path: `${RUNTIME}/ports`, source: join(folder, 'ports') });
     }
-    const plan: Plan = { task, tree, env, hide, volumes, folder, signal: this.#disposal.signal, onDispose };
+    const plan: Plan = { task, tree, env, hide, hosting, volumes, folder, signal: this.#disposal.signal, onDispose };
     if (task.sandbox === 'bubblewrap') return { backend: bubblewrapBackend(plan), folder };
     const backend = task.sandbox === 'none' ? noSandboxBackend(plan) : await containerBackend(plan, task.sandbox.image);
     return { backend, folder };

@@ -1,6 +1,7 @@
+import { joined } from '../ecosystems/registry.ts';
+
 const FRAME = /^\s*(at |File "|raise |throw |\^|\.\.\. )|^\S+:\d+$/;
-/** What npm says of any script that fails. */
-const USUAL = /^npm (error|ERR!) (code \d|path |command failed|A complete log)/;
+const USUAL = joined(({ boilerplate }) => boilerplate);
 /** The line that names the cause, likeliest first: an exception, then a tool's own word for an error. */
 const CAUSES = [/^\s*(E +)?[\w.]*(Error|Exception)( \[\w+\])?: \S/, /\b(error|fatal|ERR)(\b|_)/i];
 

@@ -6,11 +6,15 @@ import { childPath, statsOf, walk } from './walk.ts';
 
 const MAX_REWRITTEN_BYTES = 256 * 1024;
 
-/** Where Python's editable installs say that their code is. */
-export const EDITABLE_INSTALL = /(\.pth|\.egg-link|(^|\/)_+editable[^/]*\.py)$/;
-/** Other files in which installers and git write absolute paths. */
-const HOLDS_PATHS =
-  /(^|\/)(pyvenv\.cfg|gitdir|node_modules\/(\.bin\/[^/]+|\.modules\.yaml|\.pnpm-workspace-state[^/]*))$/;
+/** Where a language's installers write absolute paths. */
+export interface Relocation {
+  /** Match the paths of such files. */
+  holdsPaths?: RegExp[];
+  /** A folder with an entry of one of these names has such files in its `bin`. */
+  environments?: string[];
+  /** Throws for a file that ties its copy to the original, and cannot be rewritten. */
+  refuse?(path: string, move: Move): void;
+}
 
 /** The text with each path into a moved folder turned into the same path in its copy. */
 export function relocated(text: string, moves: readonly Move[]): string {
@@ -21,21 +25,21 @@ export function relocated(text: string, moves: readonly Move[]): string {
 }
 
 /** Makes copies that will be used at their new paths refer to each other, and no longer to the originals. */
-export async function relocate(moves: readonly Move[]): Promise<void> {
+export async function relocate(moves: readonly Move[], languages: readonly Relocation[]): Promise<void> {
+  const patterns = [/(^|\/)gitdir$/, ...languages.flatMap(({ holdsPaths }) => holdsPaths ?? [])];
+  const environments = languages.flatMap((language) => language.environments ?? []);
   for (const move of moves) {
     const commands = new Set<string>();
     await walk(move.to, (folder, entries) => {
-      if (entries.some(({ name }) => name === 'pyvenv.cfg' || name === 'conda-meta'))
-        commands.add(childPath(folder, 'bin'));
+      if (entries.some(({ name }) => environments.includes(name))) commands.add(childPath(folder, 'bin'));
       for (const entry of entries) {
         const path = childPath(folder, entry.name);
         if (entry.isSymbolicLink()) relocateLink(path, move, moves);
         else if (!entry.isFile()) continue;
         else if (entry.name === '.git') relocateGitFile(path, move, moves);
-        else if (entry.name === 'CMakeCache.txt') refuseBuildFolder(path, move);
-        else if (commands.has(folder) || EDITABLE_INSTALL.test(path) || HOLDS_PATHS.test(path)) {
+        else if (commands.has(folder) || patterns.some((pattern) => pattern.test(path)))
           rewrite(join(move.to, path), (text) => relocated(text, moves));
-        }
+        else for (const language of languages) language.refuse?.(path, move);
       }
       return entries.filter(({ name }) => !(name === 'objects' && folder.endsWith('.git')));
     });
@@ -58,13 +62,6 @@ function relocateGitFile(path: string, { from, to }: Move, moves: readonly Move[
     text.replace(/^gitdir: (.*)/, (_, target: string) => {
       return `gitdir: ${relocated(realPath(resolve(from, dirname(path), target)), moves)}`;
     }),
-  );
-}
-
-function refuseBuildFolder(path: string, { from, to }: Move): void {
-  if (!readFileSync(join(to, path), 'utf8').includes(`CMAKE_HOME_DIRECTORY:INTERNAL=${from}`)) return;
-  throw new Error(
-    `With \`sandbox: none\` the tests run in a copy at another path, but the CMake build folder ${dirname(path)} would go on building the original sources. Remove it and configure in \`test\`, or use a sandbox.`,
   );
 }
 

@@ -5,6 +5,7 @@ import { PEERS } from '../../bench/support/agents.js';
 import { installPeer } from '../../bench/support/peers.js';
 import { quote } from '../../src/sandbox/quote.ts';
 import { runCommand } from '../../src/sandbox/run-command.ts';
+import { HOSTING } from '../../src/ecosystems/registry.ts';
 import { createSandboxes } from '../../src/sandbox/sandboxes.ts';
 import { Site } from '../../src/sandbox/site.ts';
 import { cli, folder, repository, write } from '../support/harness.js';
@@ -40,7 +41,7 @@ export async function pi(peer, bug, { model, url, limits, out }) {
     tree,
     env: hostEnv,
   } = await treeOf(repository(bug.files), { env, fields: { ports: [Number(new URL(url).port)] } });
-  const site = new Site(task, tree, hostEnv, []);
+  const site = new Site(task, tree, hostEnv, [], HOSTING);
   const sandboxes = createSandboxes(task, tree, hostEnv, site);
   try {
     const sandbox = await sandboxes.open();

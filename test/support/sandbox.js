@@ -4,6 +4,7 @@ import { spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { findCommand } from '../../src/sandbox/install.ts';
 import { runCommand } from '../../src/sandbox/run-command.ts';
+import { HOSTING } from '../../src/ecosystems/registry.ts';
 import { createSandboxes } from '../../src/sandbox/sandboxes.ts';
 import { Site } from '../../src/sandbox/site.ts';
 import { resolveTask } from '../../src/task/load.ts';
@@ -26,7 +27,7 @@ export async function treeOf(dir, { env: more, hide = [], fields } = {}) {
 
 export async function sandboxesOf(t, dir, options) {
   const { task, tree, env, hidden } = await treeOf(dir, options);
-  const site = new Site(task, tree, env, hidden);
+  const site = new Site(task, tree, env, hidden, HOSTING);
   const sandboxes = createSandboxes(task, tree, env, site);
   t.after(() => site.dispose());
   return { ...sandboxes, dispose: () => site.dispose() };

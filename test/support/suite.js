@@ -1,5 +1,6 @@
 // Runs a project's tests in the real sandbox, before and after a change, with no model and no patch.
 import assert from 'node:assert/strict';
+import { HOSTING } from '../../src/ecosystems/registry.ts';
 import { createSandboxes } from '../../src/sandbox/sandboxes.ts';
 import { Site } from '../../src/sandbox/site.ts';
 import { CopyFiles } from '../../src/suite/copy-files.ts';
@@ -15,7 +16,7 @@ import { treeNow } from './tree.js';
 export async function suiteOf(t, { dir, test }, fields = {}, env = process.env) {
   const task = await resolveTask({ workdir: dir, test, ...fields }, { cwd: dir, env, flags: {} });
   const tree = await treeNow(task, { hide: [], env });
-  const site = new Site(task, tree, env, []);
+  const site = new Site(task, tree, env, [], HOSTING);
   const sandboxes = createSandboxes(task, tree, env, site);
   t.after(() => site.dispose());
   const filesOf = (sandbox) => new CopyFiles(tree, task.workdir, sandbox.root);

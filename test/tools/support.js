@@ -1,4 +1,5 @@
 // The tools of a task on a real sandbox, with no model and no gate.
+import { HOSTING } from '../../src/ecosystems/registry.ts';
 import { createSandboxes } from '../../src/sandbox/sandboxes.ts';
 import { Site } from '../../src/sandbox/site.ts';
 import { resolveTask } from '../../src/task/load.ts';
@@ -16,7 +17,7 @@ export async function sandboxOn(t, dir, fields = {}) {
   const env = { PATH: process.env.PATH, HOME: folder() };
   const task = await resolveTask({ workdir: dir, test: 'true', ...fields }, { cwd: dir, env, flags: {} });
   const tree = await treeNow(task, { hide: [], env });
-  const site = new Site(task, tree, env, []);
+  const site = new Site(task, tree, env, [], HOSTING);
   const sandboxes = createSandboxes(task, tree, env, site);
   t.after(() => site.dispose());
   return { task, tree, env, sandbox: await sandboxes.open(), signal: new AbortController().signal };

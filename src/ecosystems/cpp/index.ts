@@ -4,6 +4,7 @@ import shim from './ctest.sh' with { type: 'text' };
 import { ctest } from './ctest.ts';
 import { detect } from './detect.ts';
 import { build } from './build.ts';
+import { hosting } from './hosting.ts';
 import { imports } from './imports.ts';
 
 export const cpp: Ecosystem = {
@@ -21,6 +22,7 @@ export const cpp: Ecosystem = {
   runners: [ctest],
   probe: { shims: { ctest: shim } },
   builds: [build],
+  hosting,
   checkers: [
     {
       name: 'cc',

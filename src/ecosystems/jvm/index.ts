@@ -66,6 +66,13 @@ export const jvm: Ecosystem = {
   suppressions: [/@(file:)?Suppress\w*|\bNOPMD\b|CHECKSTYLE[:.]\s*OFF|spotless:off|@formatter:off|ktlint-disable/],
   // A name with no source file behind it may be no class at all, as with Cucumber's features.
   runners: [maven, { name: 'gradle', selector: ({ file, path }) => file && path[2] }],
+  hosting: {
+    variables: () => ({
+      GRADLE_OPTS: '-Dorg.gradle.daemon=false',
+      // Maven 3.10 writes lock files into its repository even to read it, and beside a plain copy that is read-only.
+      MAVEN_ARGS: '-Daether.system.named.factory=rwlock-local -Daether.system.named.nameMapper=gav',
+    }),
+  },
   probe: {
     files: { 'init.gradle': initScript },
     shims: { mvn: shim },

@@ -5,6 +5,7 @@ import { file, folder } from '../paths.ts';
 import { build } from './build.ts';
 import { checkers, checkTools } from './checkers.ts';
 import { detect } from './detect.ts';
+import { hosting } from './hosting.ts';
 import { imports } from './imports.ts';
 import { hostPackages, missingImport } from './missing-import.ts';
 import { npm } from './npm.ts';
@@ -74,6 +75,7 @@ export const node: Ecosystem = {
     [/^[ \t#ℹ]*(?:duration_ms:? [\d.]+|(?:Time:|Duration|Start at) +\d.*)\n?/gm, ''],
     [/^\(node:\d+\)/gm, '(node)'],
   ],
+  boilerplate: [/^npm (error|ERR!) (code \d|path |command failed|A complete log)/],
   neverSource: ['node_modules'],
   testStarts: [/(t\.)?(test|it)(\.\w+)?\(/],
   smells: {
@@ -105,6 +107,7 @@ export const node: Ecosystem = {
   probe,
   tracer: { files: () => ({ 'trace.cjs': trace }) },
   builds: [build],
+  hosting,
   checkers,
   checkTools,
   packageManagers: [pnpm, yarn, yarnClassic, npm],

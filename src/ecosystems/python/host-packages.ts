@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
-import { editableFiles } from '../../sandbox/editable-installs.ts';
 import { textIn } from '../../workspace/walk.ts';
 import type { HostPackage, PackageSearch } from '../ecosystem.ts';
+import { editableFiles } from './editable-installs.ts';
 
 /** Where editable installs lead, in the tree's virtualenvs and in the Pythons on PATH. */
 export function hostPackages({ namesIn, tree, hostPath }: PackageSearch): HostPackage[] {

@@ -2,6 +2,7 @@ import type { Ecosystem } from '../ecosystem.ts';
 import { file, folder } from '../paths.ts';
 import { checkers, checkTools } from './checkers.ts';
 import { detect } from './detect.ts';
+import { hosting } from './editable-installs.ts';
 import { hostPackages } from './host-packages.ts';
 import { imports } from './imports.ts';
 import { installedCopy } from './installed-copy.ts';
@@ -100,6 +101,7 @@ export const python: Ecosystem = {
   imports,
   installedCopy,
   hostPackages,
+  hosting,
   declaresTests,
   inlineTests,
   // With nothing of the project's imported, the code under test can only be the file's own.

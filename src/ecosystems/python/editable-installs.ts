@@ -1,14 +1,26 @@
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { isWithin } from '../workspace/paths.ts';
-import { EDITABLE_INSTALL } from '../workspace/relocate.ts';
-import { entriesOf } from '../workspace/walk.ts';
+import type { Hosting } from '../../sandbox/hosting.ts';
+import { isWithin } from '../../workspace/paths.ts';
+import { entriesOf } from '../../workspace/walk.ts';
+
+/** The files in which editable installs say where their code is. */
+const EDITABLE_INSTALL = /(\.pth|\.egg-link|(^|\/)_+editable[^/]*\.py)$/;
+
+export const hosting: Hosting = {
+  holdsPaths: [EDITABLE_INSTALL, /(^|\/)pyvenv\.cfg$/],
+  environments: ['pyvenv.cfg', 'conda-meta'],
+  redirect(given, toolchains, roots) {
+    const folders = [...editableFolders(toolchains, roots), given.PYTHONPATH].filter(Boolean);
+    return folders.length > 0 ? { ...given, PYTHONPATH: folders.join(':') } : given;
+  },
+};
 
 /**
  * The folders within `roots` from which the Pythons among `toolchains` import, through editable installs. With their
  * copies on PYTHONPATH, which comes first, Python imports the copy. Throws for an install that this cannot redirect.
  */
-export function editableFolders(toolchains: readonly string[], roots: readonly string[]): string[] {
+function editableFolders(toolchains: readonly string[], roots: readonly string[]): string[] {
   const isOurs = (path: string): boolean => roots.some((root) => isWithin(root, path));
   const folders = editableFiles(toolchains).flatMap((file) => {
     const text = readFileSync(file, 'utf8');
