@@ -1,5 +1,6 @@
 import * as core from '@actions/core';
 import { exitOnceFlushed } from '../cli/exit.ts';
+import '../cli/heap.ts';
 import { inputOfKey, SERVICES } from '../model/registry.ts';
 import { messageOf, UsageError } from '../task/errors.ts';
 import { choiceInput, secretInput } from './inputs.ts';

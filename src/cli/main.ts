@@ -3,6 +3,7 @@ import { visible, withoutLogCommands } from '../report/text.ts';
 import { messageOf, UsageError } from '../task/errors.ts';
 import { parseCommand } from './arguments.ts';
 import { exitOnceFlushed } from './exit.ts';
+import './heap.ts';
 
 const args = process.argv.slice(2);
 // A reader that has gone, such as `head`, is no reason to drop the work.
