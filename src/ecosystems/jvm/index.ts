@@ -11,8 +11,15 @@ import shim from './mvn.sh' with { type: 'text' };
 /** A frame has the file's name alone, and its folder as the package. */
 const FRAME = /\bat (?:[\w.@]+\/+)?((?:[a-z_]\w*\.){1,20})[\w$.<>]{1,300}\((\w+\.\w+):(\d+)\)/g;
 
-/** In a short run, Maven's own JVM spends nearly half its time on optimising code that it will hardly run again. */
-const SHORT_RUN = '-Dsurefire.failIfNoSpecifiedTests=false -XX:TieredStopAtLevel=1';
+/**
+ * Maven's own JVM spends a third of a short build on optimising code that it will hardly run again. With thresholds
+ * 25 times the usual ones, only what a long build keeps running is optimised. The tests have a JVM of their own.
+ */
+const LATE_OPTIMISING = Object.entries({ Invocation: 5000, MinInvocation: 600, Compile: 15_000, BackEdge: 40_000 }).map(
+  ([name, usual]) => `-XX:Tier4${name}Threshold=${usual * 25}`,
+);
+const only = (classes: string[]): string[] =>
+  classes.length > 0 ? [`-Dtest=${classes.join(',')}`, '-Dsurefire.failIfNoSpecifiedTests=false'] : [];
 
 export const jvm: Ecosystem = {
   name: 'jvm',
@@ -79,7 +86,7 @@ export const jvm: Ecosystem = {
     prepare: gradleHome,
     env: (folder, classes) => ({
       GRADLE_USER_HOME: `${folder}/gradle`,
-      ...(classes.length > 0 && { MAVEN_OPTS: `-Dtest=${classes.join(',')} ${SHORT_RUN}` }),
+      MAVEN_OPTS: [...LATE_OPTIMISING, ...only(classes)].join(' '),
     }),
   },
   builds,
