@@ -1,5 +1,7 @@
+import { posix } from 'node:path';
 import { parseObject } from '../../model/json.ts';
 import { clip } from '../../sandbox/capture.ts';
+import type { Runner } from '../ecosystem.ts';
 import { textOf } from '../formats/records.ts';
 import type { LineReader, Tally } from '../tally.ts';
 
@@ -89,3 +91,9 @@ export function goReader(tally: Tally): LineReader {
 function pathOf({ pkg, test }: Open): string[] {
   return ['go', pkg, ...(test?.split('/') ?? [])];
 }
+
+/** A top-level test and its package. Of a test that CI reported, only the file is known, and its folder stands for that. */
+export const selector: Runner['selector'] = ({ path: [, place = '', test = ''], file }) =>
+  /^[\p{L}\w]+$/u.test(test)
+    ? `${test} ${place === file ? `./${posix.dirname(file)}`.replace(/\/\.$/, '') : place}`
+    : undefined;

@@ -13,10 +13,12 @@ done
 first=()
 [[ $1 == -C ]] && first=("$1" "$2") && shift 2
 # shellcheck source=/dev/null
+[[ -s $folder/focus.go ]] && source "$folder/narrow.sh"
+# shellcheck source=/dev/null
 [[ -e $folder/trace.sh ]] && source "$folder/trace.sh"
 "$real" list "${first[@]}" -m -f '{"Module":{{printf "%q" .Path}},"Dir":{{printf "%q" .Dir}}}' >>"$report" 2>/dev/null
 if [[ -s $folder/focus.go ]]; then
-  first+=("-run=^($(paste -sd '|' "$folder/focus.go"))$")
+  first+=(-vet=off "-run=^($(cut -d ' ' -f 1 "$folder/focus.go" | paste -sd '|' -))$")
   echo '{"Focused":true}' >>"$report"
 fi
 [[ -s $folder/seed ]] && first+=("-shuffle=$(<"$folder/seed")")

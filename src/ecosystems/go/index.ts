@@ -3,10 +3,11 @@ import { file } from '../paths.ts';
 import { build } from './build.ts';
 import { checkers, checkTools } from './checkers.ts';
 import { detect } from './detect.ts';
-import { goReader } from './go-test.ts';
+import { goReader, selector } from './go-test.ts';
 import shim from './go.sh' with { type: 'text' };
 import { imports } from './imports.ts';
 import { goModules } from './modules.ts';
+import narrow from './narrow.sh' with { type: 'text' };
 import { tracer } from './tracer.ts';
 
 export const go: Ecosystem = {
@@ -56,10 +57,8 @@ export const go: Ecosystem = {
   movesFiles: [/\bos\.(Rename|Link)\(/],
   // Any new build constraint may take a file out of the build.
   suppressions: [/\/\/\s*(go:build|\+build) .*|\/\/\s*(nolint|lint:(file-)?ignore|#nosec|revive:disable)/],
-  runners: [
-    { name: 'go', selector: ({ path }) => path[2]?.match(/^[\p{L}\w]+$/u)?.[0], processDepth: 2, reader: goReader },
-  ],
-  probe: { shims: { go: shim } },
+  runners: [{ name: 'go', selector, processDepth: 2, reader: goReader }],
+  probe: { files: { 'narrow.sh': narrow }, shims: { go: shim } },
   tracer,
   builds: [build],
   checkers,

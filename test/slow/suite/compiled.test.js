@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
+import { failing } from '../../../src/suite/suite-run.ts';
 import { languageProject, RUNNERS } from '../../support/languages.js';
 import { checkRunner } from '../../support/runner-checks.js';
-import { assertCounts, assertFixed, assertNotFixed, suiteOf } from '../../support/suite.js';
+import { assertCounts, assertFixed, assertNotFixed, failuresOf, suiteOf } from '../../support/suite.js';
 
 const crash = (source) => `${source}}\n`;
 
@@ -37,6 +38,26 @@ test('go: behind a Makefile that lists packages, with subtests and a package tha
   assertCounts(before, 2, 2, 1);
   assert.match(before.output, /^ +sum_test.go:13: got 28, want 168$/m);
   assertFixed(before, await run({ 'sum.go': project.working, 'tool/tool.go': 'package tool\n' }));
+});
+
+test('go: a focused run leaves out the packages that hold none of its tests', async (t) => {
+  const noisy =
+    'package other\nimport "testing"\nfunc init() { println("other has started") }\nfunc TestOther(t *testing.T) {}\n';
+  const project = languageProject('go', { 'other/other_test.go': noisy });
+  const commands = ['./...', '-v -timeout 1m ./... -cover', '-coverpkg ./... -short $(go list ./...)'];
+  for (const command of commands) {
+    const { run } = await suiteOf(t, project, { test: `go test ${command}` });
+    const whole = await run();
+    assert.match(whole.output, /other has started/);
+    const [first] = failing(whole);
+    const reported = { ...first, path: ['go', first.file, first.name] };
+    for (const only of [failuresOf(whole), ...(command === './...' ? [{ tests: [reported] }] : [])]) {
+      const focused = await run({}, { only });
+      assert.ok(focused.focused);
+      assert.equal(failing(focused).length, only.tests.length);
+      assert.doesNotMatch(focused.output, /other has started/, command);
+    }
+  }
 });
 
 test('go: no test is an error, as is a module that is not downloaded; a mistyped import or a stale go.sum is not', async (t) => {
