@@ -65,7 +65,9 @@ export async function recall(
   const isEnough = hasSoundPatch(earlier.result.verdict) && isSame(before);
   if (!isSame(before.focused && !isEnough ? await tester.baseline() : before)) return undefined;
   const { result, patch } = earlier;
-  const isSameTree = result.base?.tree !== undefined && result.base.tree === hashOfTree(task, tree);
+  const stored = result.base?.tree;
+  const isSameTree =
+    stored !== undefined && [task, asFirstReleased(task)].some((each) => stored === hashOfTree(each, tree));
   const note = (text: string): void => transcript.record({ type: 'note', text });
 
   if (!hasSoundPatch(result.verdict)) {
@@ -117,8 +119,18 @@ function hashOfFailure(run: SuiteRun): string {
 }
 
 /** Covers the task too: another model, prompt, rule or limit deserves another try. */
-function hashOfTree({ root: _root, file: _file, ...task }: Task, tree: Tree): string {
+function hashOfTree({ root: _root, file: _file, ...task }: Partial<Task>, tree: Tree): string {
   return hash([task, tree.fingerprint()]);
+}
+
+/** The keys that release 0.1.0 hashed, in its order. A task that uses a newer key keeps that, and so matches none. */
+function asFirstReleased(task: Task): Partial<Task> {
+  const entries = Object.entries(task).flatMap(([key, value]): [string, unknown][] => {
+    if (key === 'reviewer') return [['review', task.review ?? 'auto']];
+    const isUnused = (key === 'checks' || key === 'known') && task[key].length === 0;
+    return isUnused || key === 'hasCostLimit' ? [] : [[key, value]];
+  });
+  return Object.fromEntries(entries);
 }
 
 function hash(value: unknown): string {

@@ -47,3 +47,18 @@ test('as history, its patches are verified again and no model repairs anything',
   }
   assert.equal(done.results.length, 2);
 });
+
+test('as history, its failures are carried over, unless the task has changed', async () => {
+  const night = async (...flags) => {
+    const launch = (_, out, options) => cli(['agent-run.yaml', '--history', RESULTS, '--out', out, ...flags], options);
+    const { results } = await run({ dir: checkout(), launch });
+    return results
+      .filter(({ history }) => history === 'carried-over')
+      .map(({ verdict, usage }) => [verdict, usage.requests]);
+  };
+  assert.deepEqual(await night('--shard', '1/2'), [
+    ['blocked', 0],
+    ['needs-human', 0],
+  ]);
+  assert.deepEqual(await night('--shard', '1/4', '--check', 'true'), []);
+});
