@@ -25,8 +25,7 @@ export function createProgress(
 ): Progress {
   const paint = painter(color);
   const started = Date.now();
-  const running = new Map<string, { doing: string; since: number }>();
-  const phases = new Map<string, Event>();
+  const running = new Map<string, { doing: string; since: number; phase?: string }>();
   const roots = new Map<string, string>();
   const echoes = new Map<string, (event: Event) => boolean>();
   let expected: string[] | undefined;
@@ -84,12 +83,10 @@ export function createProgress(
         if (typeof event.task.root === 'string') roots.set(task, event.task.root);
       }
       if (echoes.get(task)?.(event)) return;
-      if (event.type === 'phase') phases.set(task, event);
-      // A review ends beside a run, which goes on.
-      const doing = activityOf(
-        event.type === 'reply' && event.purpose === 'review' ? (phases.get(task) ?? event) : event,
-      );
-      if (doing) running.set(task, { doing, since: Date.now() });
+      const phase = event.type === 'phase' ? activityOf(event) : running.get(task)?.phase;
+      // A review runs beside the tests, so once it has answered, the task is back in their phase.
+      const doing = event.type === 'reply' && event.purpose === 'review' ? phase : activityOf(event);
+      if (doing) running.set(task, { doing, since: Date.now(), phase });
       if ('usage' in event && event.usage) usage = addUsage(usage, event.usage);
       if (event.type === 'result' && running.delete(task)) done++;
       if (isShown(event))

@@ -68,6 +68,7 @@ function filesIn(stack) {
   return found.map((file) => (file.startsWith('file:') ? require('url').fileURLToPath(file) : file));
 }
 const isDependency = (file) => file.includes('/node_modules/');
+const callingFile = () => filesIn(new Error().stack).find((each) => !isDependency(each)) || script;
 const lineIn = (message, file) => parseInt(String(message).split('/' + basename(file || '') + ':')[1]) || undefined;
 
 // An exit is orderly if the process ran out of work or was ended by its tests or runner, not by the code under test.
@@ -114,11 +115,10 @@ function addReporter(name, flag, Reporter, more) {
 module.exports = {
   addReporter,
   begin,
+  callingFile,
   excuses,
   explain,
-  filesIn,
   focus,
-  isDependency,
   isLeftOut,
   lineIn,
   onExit,

@@ -2,16 +2,14 @@
 const { isPicked } = require('./order.cjs');
 const {
   begin,
+  callingFile,
   excuses,
   explain,
-  filesIn,
-  isDependency,
   isLeftOut,
   lineIn,
   onExit,
   record,
   role,
-  script,
   seen,
   state,
   watchers,
@@ -68,7 +66,7 @@ watchers.push({
     // Under node --test, the results count as those of that runner's file.
     if (state.runner !== 'tape' && (role !== 'test-files' || process.moduleLoadList.includes('NativeModule test')))
       return;
-    const file = filesIn(new Error().stack).find((each) => !isDependency(each)) || script;
+    const file = callingFile();
     if (isLeftOut(file) || !isPicked([file, test.name])) test._skip = true;
     else watchTest(test, file, []);
   },

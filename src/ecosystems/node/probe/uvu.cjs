@@ -1,16 +1,14 @@
 // uvu has no events. It announces itself by a global, and binds each suite to its runner before it queues it.
 const {
   begin,
+  callingFile,
   excuses,
   explain,
-  filesIn,
-  isDependency,
   isLeftOut,
   lineIn,
   onExit,
   record,
   role,
-  script,
   state,
   withValues,
 } = require('./shared.cjs');
@@ -42,7 +40,7 @@ function watchSuites() {
   Function.prototype.bind = function (...args) {
     const [, suite, name] = args;
     if (this.name === 'runner' && suite && suite.bEach) {
-      const file = filesIn(new Error().stack).find((each) => !isDependency(each)) || script;
+      const file = callingFile();
       for (const list of ['tests', 'only'])
         suite[list] = isLeftOut(file) ? [] : suite[list].map((test) => watched(test, name, file));
     }
