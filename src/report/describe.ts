@@ -106,8 +106,9 @@ export function stageOf({ stage, classifier }: Pick<Decision, 'stage' | 'classif
   return `${stage === 'classifier' ? '' : `${stage}, after `}classifier: ${classifier}`;
 }
 
-function testResult({ counts, exitCode, timedOut, focused }: EventOf<'tests'>): string {
+function testResult({ counts, noneFinished, exitCode, timedOut, focused }: EventOf<'tests'>): string {
   if (timedOut) return 'timed out';
+  if (noneFinished) return `no test finished, and the exit code was ${exitCode}`;
   const exit = exitCode === 0 ? 'passed' : `failed with exit code ${exitCode}`;
   if (!counts) return exit;
   const unexplained = exitCode !== 0 && counts.failed === 0 ? `, but ${exit}` : '';

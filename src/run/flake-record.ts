@@ -26,7 +26,10 @@ function mergeRecords(records: readonly (FlakeRecord | undefined)[]): FlakeRecor
   return [...new Map(entries.map((entry) => [entry.id, entry])).values()].sort((a, b) => b.times - a.times);
 }
 
-export function nextRecord(earlier: FlakeRecord, { flakes = [], before }: Conclusion): FlakeRecord | undefined {
+export function nextRecord(
+  earlier: FlakeRecord,
+  { verdict, flakes = [], before }: Conclusion,
+): FlakeRecord | undefined {
   const last = new Date().toISOString().slice(0, 10);
   const seen = flakes.map(({ id, name, conditions }) => {
     const known = earlier.find((entry) => entry.id === id);
@@ -34,7 +37,7 @@ export function nextRecord(earlier: FlakeRecord, { flakes = [], before }: Conclu
   });
   const ids = new Set(before?.tests?.map(({ id }) => id));
   // A run that did not get to its tests says nothing of which there are.
-  const isComplete = ids.size > 0 && !before?.tests?.some(({ kind }) => kind === 'made-up');
+  const isComplete = verdict !== 'error' && ids.size > 0 && !before?.tests?.some(({ kind }) => kind === 'made-up');
   const record = mergeRecords([earlier.filter(({ id }) => !isComplete || ids.has(id)), seen]);
   return record.length > 0 ? record.slice(0, MAX_ENTRIES) : undefined;
 }

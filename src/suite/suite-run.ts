@@ -96,6 +96,13 @@ export function isRed(run: SuiteRun): boolean {
   return testsAreRed(run) || diagnosticsOf(run).length > 0;
 }
 
+/** Less what only stands for tests that did not run, or for a check that reported nothing. */
+export function withoutStandIns<Run extends SuiteRun>(run: Run): Run {
+  const tests = run.tests?.filter(({ kind }) => kind !== 'made-up');
+  const checks = run.checks?.filter(({ diagnostics }) => !diagnostics.some(isUnread));
+  return { ...run, tests: tests?.length ? tests : undefined, checks };
+}
+
 export function countsOf(run: SuiteRun | undefined): Counts | null {
   if (!run?.tests) return null;
   const counts = { passed: 0, failed: 0, skipped: 0 };

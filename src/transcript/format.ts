@@ -176,6 +176,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     focused: z.boolean().describe('Only the failing tests or their files ran.'),
     conditions: conditions.optional(),
     counts: counts.nullable(),
+    noneFinished: z.boolean().optional().describe('`counts` has only failures that stand for tests which never ended.'),
     exitCode: z.number(),
     timedOut: z.boolean(),
     output: z.string(),

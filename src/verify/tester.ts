@@ -6,7 +6,15 @@ import { CopyFiles } from '../suite/copy-files.ts';
 import { complaintsOf } from '../suite/nearby.ts';
 import { runSuite, saysNothing } from '../suite/run-suite.ts';
 import { ServiceError, startServices } from '../suite/services.ts';
-import { countsOf, isRed, type Selection, type SuiteRun, withTests } from '../suite/suite-run.ts';
+import {
+  countsOf,
+  failing,
+  isRed,
+  type Selection,
+  type SuiteRun,
+  withoutStandIns,
+  withTests,
+} from '../suite/suite-run.ts';
 import type { Conditions } from '../transcript/format.ts';
 import type { Change } from '../workspace/change.ts';
 import { Checks } from './checks.ts';
@@ -162,7 +170,9 @@ export class Tester extends Copies {
     const { focused, exitCode, timedOut, serviceDeath } = run;
     const [counts, ms] = [countsOf(run), Math.round(run.ms)];
     const output = phase === 'rerun' || (conditions && !isRed(run)) ? '' : this.excerpt(run.output);
-    this.transcript.record({ type: 'tests', phase, focused, conditions, counts, exitCode, timedOut, output, ms });
+    const noneFinished = (failing(run).length > 0 && !withoutStandIns(run).tests) || undefined;
+    const outcome = { counts, noneFinished, exitCode, timedOut, output, ms };
+    this.transcript.record({ type: 'tests', phase, focused, conditions, ...outcome });
     if (serviceDeath && (phase === 'baseline' || phase === 'verify')) {
       const text = `${phase === 'verify' ? 'With the patch' : 'Before any change'}: ${serviceDeath}`;
       this.transcript.record({ type: 'note', text });

@@ -97,4 +97,12 @@ test('a check whose program is missing is an error, and costs no request', async
   const done = await run({ task: { checks: ['no-such-linter .'] } });
   expect(done, 'error');
   assert.match(done.result.reason, /The check `no-such-linter \.` cannot run/);
+  assert.deepEqual([done.result.diagnostics, done.result.tests.before.failed], [undefined, 1]);
+});
+
+test('tests that cannot run are not reported as failed', async () => {
+  const done = await run({ dir: project({ 'test/sum.test.js': "import 'not-installed';" }) });
+  expect(done, 'error');
+  assert.deepEqual([done.result.tests.before, done.result.failures], [null, []]);
+  assert.doesNotMatch(done.stderr, /\d failed/);
 });

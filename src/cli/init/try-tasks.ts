@@ -2,7 +2,7 @@ import { type Model, ModelError } from '../../model/model.ts';
 import { testCounts } from '../../report/figures.ts';
 import { oneLine, visible } from '../../report/text.ts';
 import type { Task } from '../../task/task.ts';
-import type { Event, Result } from '../../transcript/format.ts';
+import type { Event, EventOf, Result } from '../../transcript/format.ts';
 import { makeTempFolder } from '../../workspace/temp-folder.ts';
 import { runTasks } from '../commands/run.ts';
 
@@ -25,8 +25,7 @@ export async function tryTasks(tasks: Task[]): Promise<number> {
   const onEvent = (name: string, event: Event): void => {
     const isBaseline = event.type === 'tests' && event.phase === 'baseline';
     if (event.type !== 'command' && !isBaseline) return;
-    const counts = event.type === 'tests' && (event.counts ? testCounts(event.counts) : 'exit code only');
-    const what = event.type === 'tests' ? `tests (${counts})` : `${event.purpose}: ${event.command}`;
+    const what = event.type === 'tests' ? `tests (${countsIn(event)})` : `${event.purpose}: ${event.command}`;
     const isRed = event.exitCode !== 0 || (event.type === 'tests' && event.counts?.failed);
     const tail = isRed ? event.output.trimEnd().split('\n').slice(-MAX_LINES) : [];
     console.log(visible([`  ${isRed ? 'FAIL' : 'ok  '}  ${label(name)}${what}`, ...tail].join('\n          ')));
@@ -45,4 +44,9 @@ function findingOf({ reason, failures, diagnostics }: Result): string {
   const names = [...failures, ...(diagnostics?.rows ?? [])].map(({ name }) => `\n  ${oneLine(name)}`);
   const more = names.length > MAX_FAILURES ? `\n  and more` : '';
   return `It is red. ${RED} If it passes for you, mend the task file first.${names.slice(0, MAX_FAILURES).join('')}${more}`;
+}
+
+function countsIn({ counts, noneFinished }: EventOf<'tests'>): string {
+  if (noneFinished) return 'none finished';
+  return counts ? testCounts(counts) : 'exit code only';
 }

@@ -1,5 +1,5 @@
 // The only source of verdicts. It is pure: all that it knows is in the evidence.
-import { failing, faultsOf, isDiagnostic, isRed } from '../../suite/suite-run.ts';
+import { failing, faultsOf, isDiagnostic, isRed, withoutStandIns } from '../../suite/suite-run.ts';
 import { hasSoundPatch } from '../../transcript/verdict.ts';
 import {
   type Conclusion,
@@ -34,7 +34,7 @@ export function decide(evidence: Evidence): Conclusion | Need {
   const { unpatched, environmentProblem, interruption } = evidence;
   const baseline = unpatched.find(({ phase, focused }) => phase === 'baseline' && !focused);
   if (!baseline) return interruption ? verdictOfInterruption(interruption) : (headStart(evidence) ?? BASELINE);
-  if (environmentProblem) return { verdict: 'error', reason: environmentProblem, before: baseline };
+  if (environmentProblem) return { verdict: 'error', reason: environmentProblem, before: withoutStandIns(baseline) };
 
   const found = withoutInherited(triage(evidence, baseline), evidence);
   const step = interruption ? makeDo(evidence, found) : proceed(evidence, found);
