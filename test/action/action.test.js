@@ -10,7 +10,7 @@ import { hostedProject } from '../github/repository.js';
 import { KEY } from '../support/gemini-stand-in.js';
 import { TOKEN } from '../support/github-stand-in.js';
 import { cli, FIX, folder, git, project, read, TESTS, until, write } from '../support/harness.js';
-import { documentedYaml, step } from './step.js';
+import { example, step } from './step.js';
 
 describe('the Action', { concurrency: 2 }, () => {
   test('two nights: the first opens a pull request, the second asks nothing and opens nothing', async (t) => {
@@ -167,7 +167,7 @@ describe('the Action', { concurrency: 2 }, () => {
 
   test('the docs show the workflows that init writes', () => {
     const workflow = { action: PLACEHOLDER, taskFile: 'agent-run.yaml', keys: ['GEMINI_API_KEY'], steps: [] };
-    assert.equal(documentedYaml('nightly.md')[0], nightlyWorkflow(workflow, DEFAULT_SCHEDULE));
-    assert.equal(documentedYaml('pull-requests.md')[0], pullRequestWorkflow(workflow));
+    assert.equal(example('nightly'), nightlyWorkflow(workflow, DEFAULT_SCHEDULE));
+    assert.equal(example('pull-request'), pullRequestWorkflow(workflow));
   });
 });

@@ -34,8 +34,4 @@ export async function step(cwd, inputs, { root = REPOSITORY, env, during, timeou
   return { ...done, outputs: Object.fromEntries(outputs), summary, requests: model.requests, temp: files };
 }
 
-/** The workflows in the docs. */
-export function documentedYaml(page) {
-  const text = fs.readFileSync(path.join(REPOSITORY, 'docs', page), 'utf8');
-  return [...text.matchAll(/^```yaml\n([^]*?)^```$/gm)].map(([, yaml]) => yaml);
-}
+export const example = (name) => fs.readFileSync(path.join(REPOSITORY, 'docs/examples', `${name}.yml`), 'utf8');

@@ -5,7 +5,7 @@ import test from 'node:test';
 import { execa } from 'execa';
 import { parse } from 'yaml';
 import { PLACEHOLDER } from '../../../src/github/action-reference.ts';
-import { documentedYaml, METADATA, step } from '../../action/step.js';
+import { example, METADATA, step } from '../../action/step.js';
 import { hostedProject } from '../../github/repository.js';
 import { geminiStandIn, KEY } from '../../support/gemini-stand-in.js';
 import { BROKEN, cli, FIX, folder, git, project, read, REPOSITORY, WORKING, write } from '../../support/harness.js';
@@ -13,8 +13,8 @@ import { act, TOOLS } from './act.js';
 
 const WORKFLOW = '.github/workflows/agent-run.yml';
 const ON_PULLS = '.github/workflows/agent-run-pull-request.yml';
-const [ONE_STEP] = documentedYaml('github-action.md');
-const [NIGHTLY, MATRIX, GITLAB] = documentedYaml('nightly.md');
+const [, ONE_STEP] = /^```yaml\n([^]*?)^```$/m.exec(read(REPOSITORY, 'docs/github-action.md'));
+const [NIGHTLY, MATRIX, GITLAB] = ['nightly', 'sharded', 'gitlab-ci'].map(example);
 const verdicts = (out) => JSON.parse(read(out, 'summary.json')).tasks.map(({ name, verdict }) => `${name} ${verdict}`);
 const CI = {
   '.github/workflows/ci.yml': `on: pull_request

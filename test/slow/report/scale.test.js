@@ -1,4 +1,4 @@
-// 500 tasks with 100 KB of transcript each. The times are printed, not asserted: docs/reports.md quotes them.
+// 500 tasks with 100 KB of transcript each. The times are printed, not asserted.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
