@@ -16,7 +16,7 @@ export async function report(): Promise<number> {
   return exitCodeOf(worstVerdict(summary.tasks));
 }
 
-/** No shell expands an input. */
+/** Expands a glob, which for an input no shell has done. */
 async function foldersAt(pattern: string): Promise<string[]> {
   if (!isDynamicPattern(pattern)) return [pattern];
   const folders = await glob(pattern, { onlyDirectories: true, expandDirectories: false });

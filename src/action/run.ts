@@ -45,7 +45,7 @@ export async function run(env: Environment, token: string | undefined): Promise<
   return exitCode;
 }
 
-/** A workflow's first run has no cache to restore, which is nothing for a pull request's comment to mention. */
+/** A workflow's first run has no cache. The command would note that in each result, and so in a pull request's comment. */
 function historyInput(): string | undefined {
   const folder = input('history');
   if (!folder || existsSync(folder)) return folder;

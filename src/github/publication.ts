@@ -53,7 +53,7 @@ export interface Publishing extends Omit<PublishOptions, keyof DestinationFlags>
   tell: (publication: Publication) => void;
 }
 
-/** The same, once the base branch is fetched. */
+/** `Publishing`, once the base branch is fetched. */
 export interface Publisher extends Publishing {
   git: ScratchGit;
   remote: Remote;

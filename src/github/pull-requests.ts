@@ -1,6 +1,6 @@
 import { GitHubError, type Client } from './client.ts';
 
-/** What is read of GitHub's own form. */
+/** The fields that are used of GitHub's REST object. */
 export interface PullRequest {
   number: number;
   html_url: string;
@@ -21,7 +21,7 @@ export interface Text {
 /** A fork that was deleted has no repository. */
 export const isFork = ({ head, base }: PullRequest): boolean => head.repo?.full_name !== base.repo?.full_name;
 
-/** Those of one repository. */
+/** The pull requests of one repository. */
 export class PullRequests {
   constructor(
     readonly client: Client,

@@ -81,7 +81,7 @@ export async function applyTo(git: ScratchGit, before: string, patch: Patch): Pr
 
   const entries = [...asText(identity).matchAll(/:\d+ (\d+) [^\0]+\0([^\0]+)\0/g)];
   const files = entries.map(([, mode = '', path = '']) => ({ path, mode }));
-  // The second look, at what the patch really did.
+  // The paths are checked again, now as git applied them and not as the patch names them.
   for (const file of files) {
     checkPath(file.path);
     if (!PLAIN_FILE_OR_DELETED.includes(file.mode))

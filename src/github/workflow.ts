@@ -121,7 +121,10 @@ function fetchReport(artifact: string): string {
           done || true`;
 }
 
-/** What follows the checkout's inputs. GitHub keeps a pull request's caches from every other branch, so `cache` need not hold its number. */
+/**
+ * The YAML of the repair job, from the checkout's last inputs on. GitHub keeps each pull request's caches apart, so
+ * `cache` need not hold its number.
+ */
 function repairSteps(
   { action, taskFile, keys, steps, submodules }: Workflow,
   { cache, maxCost, failed }: { cache: string; maxCost: string; failed?: string },

@@ -131,7 +131,7 @@ export function isNews(event: Event): boolean {
   return event.type !== 'start' && event.type !== 'request';
 }
 
-/** A test for one task's events in order: true for the result of a denied call, which would read as if it had run. */
+/** Fed one task's events in order, it picks out the results of denied calls, which would read as if those had run. */
 export function echoesOfDenials(): (event: Event) => boolean {
   const denied = new Set<string>();
   return (event) => {

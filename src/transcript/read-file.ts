@@ -11,7 +11,7 @@ const MAX_MEGABYTES = 64;
 const MAX_DEPTH = 200;
 const MAX_VALUES = 2_000_000;
 
-/** Only one issue is shown, and a list of a million wrong items would make a million. */
+/** Only the first issue is shown, and a huge damaged list would have one for each item. */
 const FIRST_ISSUE_ONLY: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
 
 /** Whether `name` is one plain folder name, which can lead nowhere else. */

@@ -17,7 +17,7 @@ export function isRedacted(text: string): boolean {
 /** Swaps secrets for numbered placeholders, so that a file that holds one can still be edited. */
 export class Redactor {
   readonly #known = new Set<string>();
-  /** Those of which a part is secret too. */
+  /** The secrets whose fragments must be hidden too. */
   readonly #opaque = new Set<string>();
   readonly #runs = new RunFinder();
   readonly #seen: string[] = [];

@@ -57,7 +57,7 @@ export async function doctor(flags: DoctorFlags): Promise<number> {
   return isHealthy ? 0 : 3;
 }
 
-/** Those of the tasks that are named, or for `--live` of the project's task file, or else the defaults. */
+/** The models of the named tasks; with `--live`, of the project's task file; or else the defaults. */
 async function modelChoices({ tasks = [], model, live }: DoctorFlags, env: Environment): Promise<ModelChoice[]> {
   const files = tasks.length === 0 && live && existsSync(INIT_FILE) ? [INIT_FILE] : tasks;
   if (files.length === 0) return [withDefaults({}, { model: model || undefined })];

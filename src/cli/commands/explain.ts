@@ -39,7 +39,7 @@ export async function explain(flags: ExplainFlags): Promise<number> {
 
 async function taskFrom({ task: file, test, allow = [], deny = [], permissionMode }: ExplainFlags): Promise<Task> {
   const options = { cwd: process.cwd(), env: process.env, flags: { test, permissionMode } };
-  // A comment stands in for the test command that a task must have.
+  // A task must have a test command. A bash comment is one that allows nothing.
   const given = await resolveTask({ test: '# none', permissions: { allow, deny } }, options);
   if (file === undefined) return given;
   const [task, ...more] = await loadTasks([file], options);

@@ -14,7 +14,7 @@ import { readFailed } from '../failed.ts';
 import { DEFAULT_OUT, parseConcurrency, parseMaxCost, parseShard, VERSION } from '../flags.ts';
 import { cancelOnSignals } from '../signals.ts';
 
-/** As they were typed. */
+/** The flags of `run`, as text and not yet checked. */
 export interface RunFlags {
   tasks?: string[];
   test?: string;

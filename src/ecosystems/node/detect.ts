@@ -63,7 +63,7 @@ export function detect(project: Project): Suite[] {
         workdir === root && !manifest.dependencies && !manifest.devDependencies && !manifest.workspaces.length;
       const inRoot = (command: string): string =>
         workdir === root ? command : `cd ${quote(path.relative(workdir, root))} && ${command}`;
-      // Tests that CI or the root's `pretest` builds for may import what is built, and must not get it from before a patch.
+      // If CI or the root's `pretest` builds first, the tests may import the build, so it is redone for each patch.
       const build = callsBefore(inCi).find((call) => scriptOf(call) === 'build');
       const isOwnBuild = build && path.relative(build.folder, workdir) === '';
       const builds = build && packages.get(isOwnBuild ? workdir : root)!.manifest.scripts.build;

@@ -6,7 +6,7 @@ import { file } from '../paths.ts';
 
 const LISTS = ['dependencies', 'devDependencies', 'optionalDependencies'];
 const NAME = /^(@\w[\w.-]*\/)?\w[\w.-]*$/;
-/** It begins as no tag, path or address can, and does not end as an archive's name does. */
+/** A version range, and nothing that npm would take for a tag, a path, a URL or a tarball. */
 const RANGE = /^(?!.*\.(tgz|tar|gz)\b)([~^<>= ]*v?\d|\*)[\w.+*~^<>=| -]*$/i;
 const VERSIONED = /^(\w*[dD]ependencies|(pnpm\.)?overrides|resolutions)\./;
 

@@ -17,13 +17,13 @@ export const yarnClassic: PackageManager = {
       version: version!,
     })),
   sources: (lockfile) => [...lockfile.matchAll(/\bresolved"?:?\s+"?([^"\s]+)/g)].map(([, address]) => address!),
-  // It cannot lock without installing. So the packages go where nothing looks for them.
+  // Yarn 1 cannot lock without installing, so the packages go to a throwaway folder.
   lock: () => `${CLASSIC_INSTALL} --modules-folder "$(mktemp -d)/node_modules" --no-bin-links`,
   install: () => ({ online: `${CLASSIC_INSTALL} --frozen-lockfile` }),
   outOfStep: /Your lockfile needs to be updated/,
 };
 
-/** From a registry, or that with one of the patches that Yarn itself holds. */
+/** A registry's package, perhaps with one of Yarn's built-in patches. */
 const FROM_REGISTRY =
   /^(npm:[\w.+-]+|patch:(@[\w.-]+\/)?[\w.-]+@npm%3A[\w.+-]+#(optional!|~)?builtin<[\w/-]+>(::[\w=&.-]+)?)$/;
 

@@ -142,7 +142,7 @@ function installation(project: Project, folder: string, needs: Needs): Installat
     ...each('--group', groups),
     ...(needs.hasPytest ? ['pytest'] : []),
   ];
-  // In a command of their own, so that their versions win.
+  // The other packages are installed last, in a command of their own, so that their versions win.
   const more = needs.packages.filter((words) => !usual.includes(words));
   const lists = [groups.length > 0 ? ["'pip>=25.1'"] : [], usual, more].filter((list) => list.length > 0);
   return { setup: ['python3 -m venv .venv', ...lists.map((list) => command(PIP, ...list))], prefix: '.venv/bin/' };

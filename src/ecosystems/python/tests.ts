@@ -6,7 +6,7 @@ const NAMED_AS_TEST = /^(?:@.*\n)*(?:(?:async )?def test_|class (?:Test\w*\b|\w+
 const EXAMPLE = /^[ \t]*>>> .*(?:\n(?![ \t]*(?:"""|'''))[ \t]*\S.*)*/gm;
 const ASSERTS = /\bassert|\bpytest\./;
 
-/** A product's `test_connection` gives an answer, and a test gives none. */
+/** Product code named like a test, such as `test_connection`, returns a value. A test does not. */
 function mayBeTest(code: string): boolean {
   return /^class /m.test(code) ? /TestCase\)|\bdef test/.test(code) : !/^ {1,4}return \S/m.test(code);
 }

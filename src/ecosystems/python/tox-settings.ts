@@ -11,7 +11,7 @@ export interface ToxSettings {
   env: Record<string, string>;
 }
 
-/** Of each environment. The base one is first, under the first factors that tox lists for this version of Python. */
+/** The settings of each environment. The first is the base one, read with the first factors listed for `python`. */
 export function toxSettings(project: Project, folder: string, python = ''): [ToxSettings, ...ToxSettings[]] {
   const tox = project.has(folder, 'tox.toml')
     ? tomlOf(project, folder, 'tox.toml')

@@ -6,7 +6,7 @@ import { shorten } from '../text.ts';
 import { diffView } from './diff-view.ts';
 import { el, fold, set, type Child } from './dom.ts';
 
-/** The same in every request, and long. */
+/** These parts of a request start folded, since they are long and never change. */
 const FOLDED = ['System', 'Tools'];
 
 export function timeline(task: string, events: Event[]): HTMLElement {

@@ -75,7 +75,7 @@ if (/\/(\.bin\/ava|ava\/(entrypoints\/)?cli\.m?js)$/.test(script) && !state.runn
   const narrows = files.length > 0 && files.length === focus.length && own.every((word) => word.startsWith('-'));
   if (narrows) record({ focused: true });
   process.argv.splice(2, Infinity, ...(narrows ? files : []), '--no-fail-fast', ...own);
-  // This comes after all that `onExit` is given.
+  // Not `onExit`, since this must run after all of its listeners.
   process.on('exit', () => {
     record({ end: true });
     if (excuses && state.hasFailures) process.exitCode = 0;
