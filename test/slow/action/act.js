@@ -54,8 +54,11 @@ function localActions() {
   return [`${PLACEHOLDER}=${release}`, ...standIns].map((mapping) => `--local-repository=${mapping}`);
 }
 
-/** Runs one workflow of a `hostedProject`. `store` keeps the cache from run to run, and `event` is a pull request's. */
-export async function act({ dir, github }, workflow, { store = folder(), event, ...script } = {}) {
+/**
+ * Runs one workflow of a `hostedProject`. `store` keeps the cache from run to run, `event` is a pull request's, and
+ * `programs` are scripts that stand in for a runner's own.
+ */
+export async function act({ dir, github }, workflow, { store = folder(), event, programs = {}, ...script } = {}) {
   const model = await geminiStandIn(script);
   const [home, artifacts] = [folder(), folder()];
   const { GITHUB_TOKEN: _, ...where } = github.env;
@@ -77,7 +80,11 @@ export async function act({ dir, github }, workflow, { store = folder(), event, 
     ...Object.entries(variables).map(([name, value]) => `--env=${name}=${value}`),
     ...localActions(),
   ];
-  const env = { PATH: `${TOOLS}:${process.env.PATH}`, HOME: home, ACT_DISABLE_VERSION_CHECK: '1' };
+  const env = {
+    PATH: `${write(folder(), programs)}:${TOOLS}:${process.env.PATH}`,
+    HOME: home,
+    ACT_DISABLE_VERSION_CHECK: '1',
+  };
   const options = { cwd: dir, env, extendEnv: false, all: true, reject: false, stdin: 'ignore', timeout: 120_000 };
   const { exitCode, all } = await execa(path.join(TOOLS, 'act'), args, options).finally(model.close);
   return { code: exitCode, log: all, requests: model.requests, artifacts };
