@@ -108,24 +108,24 @@ export class Tester extends Copies {
     }
     const checks = await this.checks.run(changes, options.signal);
     const locks = (await this.#staleLocks?.testsOf(changes, this.installer)) ?? [];
-    const work = async (sandbox: Sandbox): Promise<SuiteRun | undefined> => {
+    const work = async (sandbox: Sandbox): Promise<SuiteRun | { again: RunOptions }> => {
       const isDisturbed = watchForIntruders(this.tree);
       const tested = this.task.test ? await this.#test(sandbox, changes, options) : NO_TESTS;
-      if (saysNothing(tested)) return void (options = { ...options, only: undefined });
-      if (isDisturbed(tested) || (await this.#wasHindered(tested, changes, options))) return undefined;
+      if (saysNothing(tested)) return { again: { ...options, only: undefined } };
+      if (isDisturbed(tested) || (await this.#wasHindered(tested, changes, options))) return { again: options };
       const run = { ...withTests(tested, locks), checks };
       if (this.task.test) this.#record(options, run);
       // The `verify` commands run here, and may be hindered too.
       const { adaptations } = this;
       await options.inspect?.(sandbox, run);
-      return adaptations === this.adaptations ? run : undefined;
+      return adaptations === this.adaptations ? run : { again: options };
     };
-    const undisturbed = await this.inCopy(
+    const outcome = await this.inCopy(
       changes,
       work,
-      (run) => options.phase === 'baseline' && run?.timedOut === false,
+      (run) => options.phase === 'baseline' && 'timedOut' in run && !run.timedOut,
     );
-    return undisturbed ?? this.#run(changes, options);
+    return 'again' in outcome ? this.#run(changes, outcome.again) : outcome;
   }
 
   async #wasHindered(run: SuiteRun, changes: readonly Change[], options: RunOptions): Promise<boolean> {
