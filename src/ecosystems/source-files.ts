@@ -8,9 +8,9 @@ const MAX_FILES_TO_MATCH = 200;
 
 /** The project's files, to look up and to read. Every read goes through here, so no hidden file gets in. */
 export class SourceFiles {
-  readonly #paths: Set<string>;
+  #paths: Set<string> | undefined;
   /** Each path, between `\0/` and `\0`. */
-  readonly #listing: string;
+  #listing: string | undefined;
   readonly #texts = new Map<string, Promise<string | undefined>>();
   readonly #lookups = new Map<string, string[]>();
 
@@ -18,13 +18,10 @@ export class SourceFiles {
     readonly tree: Tree,
     readonly workdir: string,
     readonly paths = tree.files,
-  ) {
-    this.#paths = new Set(paths);
-    this.#listing = `\0/${paths.join('\0/')}\0`;
-  }
+  ) {}
 
   has(path: string): boolean {
-    return this.#paths.has(path);
+    return (this.#paths ??= new Set(this.paths)).has(path);
   }
 
   isInWorkdir(path: string): boolean {
@@ -49,10 +46,11 @@ export class SourceFiles {
     let found = this.#lookups.get(part);
     if (found) return found;
     this.#lookups.set(part, (found = []));
-    for (let at = this.#listing.indexOf(part); at >= 0;) {
-      const end = this.#listing.indexOf('\0', at + 1);
-      found.push(this.#listing.slice(this.#listing.lastIndexOf('\0', at) + 2, end));
-      at = this.#listing.indexOf(part, end);
+    const listing = (this.#listing ??= `\0/${this.paths.join('\0/')}\0`);
+    for (let at = listing.indexOf(part); at >= 0;) {
+      const end = listing.indexOf('\0', at + 1);
+      found.push(listing.slice(listing.lastIndexOf('\0', at) + 2, end));
+      at = listing.indexOf(part, end);
     }
     return found;
   }
