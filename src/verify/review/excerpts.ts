@@ -9,7 +9,6 @@ import {
   functionAround,
   isImport,
   isTestCode,
-  type Lines,
   partsOf,
 } from '../../brief/blocks.ts';
 import { beginning, excerpts, fenced, heading } from '../../brief/layout.ts';
@@ -21,7 +20,6 @@ import { identifiersIn } from '../../brief/words.ts';
 import { type Change, textOf } from '../../workspace/change.ts';
 import { editsOf } from '../../workspace/edits.ts';
 
-const DIFF_CONTEXT = 3;
 const MAX_GENERATED = 10;
 const GENERATED = /@generated|\b(?:auto-?)?generated (?:by|from|file|code)|do not edit/i;
 
@@ -79,30 +77,26 @@ export function codeUnderTest(
   return laidOut(within(room, [...cores.map((block) => [block]), ...functions]), sources);
 }
 
-/** Each whole, but for those that the diff already shows. Where they do not all fit, the lines nearest to an edit. */
-export function changedFunctions(changes: readonly Change[], room: number): string {
-  const lineCounts = new Map<string, number>();
+/** The blocks of each changed function, after the patch. Where they do not all fit, those nearest to an edit. */
+export function changedFunctions(changes: readonly Change[], room: number): Block[] {
   const wanted = changes.flatMap((change) => {
     const { path, before, after } = change;
     if (!before || !after || after.content.includes(0)) return [];
     const blocks = blocksOf(path, textOf(after).replaceAll('\r\n', '\n'), false);
-    lineCounts.set(path, blocks.at(-1)?.last ?? 0);
     return editsOf(change).flatMap(({ newAt, added }) => {
       const edit = { first: newAt + 1, last: newAt + Math.max(1, added.length) };
-      const isShown = ({ first, last }: Lines): boolean =>
-        first >= edit.first - DIFF_CONTEXT && last <= edit.last + DIFF_CONTEXT + 1;
-      const functions = [edit.first, edit.last].flatMap((line) => blockAt(blocks, line) ?? []).map(functionAround);
-      return functions
+      // What is new is in the diff already, and takes no room.
+      const isNew = ({ first, last }: Block): boolean => first >= edit.first && last <= edit.last;
+      return [edit.first, edit.last]
+        .flatMap((line) => blockAt(blocks, line) ?? [])
+        .map(functionAround)
         .filter((parts) => !parts.every(isImport))
-        .filter((parts) => !parts.every(isShown))
         .flat()
+        .filter((block) => !isNew(block))
         .map((block) => ({ block, distance: distanceBetween(block, edit) }));
     });
   });
-  const nearestFirst = wanted.sort((a, b) => a.distance - b.distance).map(({ block }) => block);
-  return [...Map.groupBy(within(room, [nearestFirst]), ({ path }) => path)]
-    .map(([path, own]) => excerpts(path, own, lineCounts.get(path)!, false))
-    .join('\n');
+  return within(room, [wanted.sort((a, b) => a.distance - b.distance).map(({ block }) => block)]);
 }
 
 /** The blocks that score at least `share` of the best one, the best first. Of nested ones, the innermost. */

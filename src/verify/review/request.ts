@@ -15,10 +15,10 @@ import { type Change, textOf } from '../../workspace/change.ts';
 import type { Tree } from '../../workspace/tree.ts';
 import type { ReviewNeed } from '../evidence.ts';
 import { commitsBehind } from './commits.ts';
-import { changedFunctions, codeUnderTest, failingTests, generators } from './excerpts.ts';
+import { codeUnderTest, failingTests, generators } from './excerpts.ts';
 
 /** In bytes. With a small diff they add up to about 8,000 tokens, and an ordinary request takes a third of that. */
-const ROOM = { prompt: 1500, failures: 2000, tests: 6000, source: 2500, sourceOfHelper: 8000, functions: 9000 };
+const ROOM = { prompt: 1500, failures: 2000, tests: 6000, source: 2500, sourceOfHelper: 8000 };
 const MAX_FILES_LISTED = 30;
 const MAX_IMPORTERS = { read: 40, named: 5 };
 
@@ -99,13 +99,8 @@ export async function backgroundOf({ patch, shown, concerns, denial }: ReviewNee
 }
 
 /** What one part of a patch needs beside its diff. */
-export async function surroundingsOf(changes: readonly Change[], { tree, redact }: Subject): Promise<string> {
-  return [
-    section('Commits that last touched the changed lines', listed(await commitsBehind(changes, tree))),
-    section('The changed functions, after the patch', redact(changedFunctions(changes, ROOM.functions))),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+export async function surroundingsOf(changes: readonly Change[], { tree }: Subject): Promise<string> {
+  return section('Commits that last touched the changed lines', listed(await commitsBehind(changes, tree)));
 }
 
 async function importersOf(file: string, sources: Sources): Promise<string[]> {

@@ -9,7 +9,7 @@ test('of a function that outgrows its room, the review sees the lines nearest to
   const dir = project({ 'src/sum.js': BROKEN.replace('  let total', `${steps.join('')}  let total`) });
   const done = await run({ dir, turns: [FIX] });
   expect(done, 'fixed');
-  const [, shown] = /# The changed functions(.*)# The patch/.exec(done.reviews[0].raw);
+  const [, shown] = /# The patch(.*)/.exec(done.reviews[0].raw);
   assert.match(shown, /export function sum.*step350\b/);
   assert.doesNotMatch(shown, /step50\b/);
 });
