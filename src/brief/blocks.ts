@@ -23,7 +23,7 @@ const MAX_DEPTH = 6;
 /** For data and other text that has no structure to split at. */
 const MAX_LINES = 40;
 const LEAD_IN = /^\s*(?:\/\/|\/\*|\*|#|@|$)/;
-const DOC_END = /^\s*(?:\*.*\/\s*$|\/\/[/!])/;
+const DOC_END = /^\s*(?:\*.*\/\s*$|\/\/)/;
 const LICENCE = /^(?=[^]{0,200}(?:copyright|licen[cs]e))(?:\/\*[^]*?\*\/\n|(?:(?:\/\/|#(?=\s)).*\n){4,})/i;
 const CONTINUATION = /^\s*(?:[)\]}>{.?:]|(?:else|elif|except|finally|catch|end|where)\b)/;
 
@@ -159,7 +159,7 @@ export function isTestCode(block: Block): boolean {
   );
 }
 
-export type Lines = Pick<Block, 'first' | 'last'>;
+type Lines = Pick<Block, 'first' | 'last'>;
 
 export const distanceBetween = (a: Lines, b: Lines): number => Math.max(0, a.first - b.last, b.first - a.last);
 

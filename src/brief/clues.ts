@@ -16,7 +16,9 @@ export interface Clues {
   blocks: Map<Block, number>;
   /** The part of that code that diagnostics point at. */
   diagnosed: Set<Block>;
-  /** The names of the failing tests. */
+  /** How many tests failed. */
+  failures: number;
+  /** The names of a sample of them, a line each. */
   titles: string;
   /** Those names, and what the tests and checks said. */
   text: string;
@@ -30,7 +32,15 @@ const MAX_FILES_PER_NAME = 5;
 const ALARM = /^.*(?:fail|error|not ok|panic|exception|[✖✗×●]).*/gim;
 
 export async function gatherClues(run: SuiteRun, sources: Sources, steady: (text: string) => string): Promise<Clues> {
-  const clues: Clues = { files: new Map(), blocks: new Map(), diagnosed: new Set(), titles: '', text: '' };
+  const failed = failing(run);
+  const clues: Clues = {
+    files: new Map(),
+    blocks: new Map(),
+    diagnosed: new Set(),
+    failures: failed.length,
+    titles: '',
+    text: '',
+  };
 
   async function note({ path, line }: Place, weight: number): Promise<void> {
     if (!sources.has(path) || sources.roleOf(path) === 'lockfile') return;
@@ -57,7 +67,7 @@ export async function gatherClues(run: SuiteRun, sources: Sources, steady: (text
     await note({ path: block.path, line: block.first }, 0.9);
   clues.diagnosed = new Set(clues.blocks.keys());
 
-  const tests = sample(failing(run)).map((test) => {
+  const tests = sample(failed).map((test) => {
     const message = steady(clip(test.message ?? '', MAX_MESSAGE_CHARS));
     return { ...test, message, places: placesIn(message, sources, test.file) };
   });

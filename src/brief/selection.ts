@@ -8,8 +8,8 @@ export const USUAL_BYTES = 14_000;
  * gets into a short brief, where it costs less than the request that it may save, but never fills a long one.
  */
 const TIERS = [
-  { chance: 0.01, bytes: 36_000 },
-  { chance: 0.002, bytes: USUAL_BYTES },
+  { chance: 0.01, bytes: 30_000 },
+  { chance: 0.004, bytes: 11_000 },
 ];
 /** Of the best function's chance. */
 const NEGLIGIBLE = 0.004;
@@ -20,7 +20,7 @@ const FUNCTION_SHARE = 0.8;
 const SMALL = { gap: 300, value: 600, extra: 1000 };
 /** What a run of lines costs in heading and fences, beside its path. */
 const HEADING_BYTES = 56;
-const MAX_OUTLINED = 24;
+const MAX_OUTLINED = 16;
 
 /** The blocks to show within `maxBytes`. `scores` has every block of its files, in order. */
 export function selectBlocks(scores: Map<Block, number>, maxBytes: number): Set<Block> {

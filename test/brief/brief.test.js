@@ -243,3 +243,13 @@ test('a frame in an unsandboxed copy leads to its file, and a message is given o
   const brief = await briefOf(folder(FILES), { tests: [{ ...tests[0], message }] });
   assert.match(brief, /## src\/other\.js[^]*:3\)\njava\.lang\.Error: no good\n at \(src\/other\.js:1:1\)/);
 });
+
+const long = (name, first = '') => `function ${name}(a) {\n${first}${'  if (a) a = a * 2 + 1000000;\n'.repeat(30)}}\n`;
+const steps = many(30, (n) => long(`step${n}`)).join('');
+
+test('shows what sets the field that a crash reads, though no test reaches it', async () => {
+  const source = `${long('lookUp', '  this.table.get(a);\n')}${steps}${long('clear', '  this.table = null;\n')}`;
+  const message = 'TypeError\n    at lookUp (src/sum.js:2:3)';
+  const dir = folder({ ...FILES, 'src/sum.js': source });
+  assert.match(await briefOf(dir, { tests: [{ ...tests[0], message }] }), /this\.table = null/);
+});

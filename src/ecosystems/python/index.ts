@@ -68,12 +68,12 @@ export const python: Ecosystem = {
       cure: 'Test with `python manage.py test`, or install pytest-django and set DJANGO_SETTINGS_MODULE under `env`.',
     },
   ],
-  noise: { frame: [/^\s*File "(<frozen .*>|.*\/(unittest|_pytest|pluggy|importlib)\/\w+\.py)", line/] },
+  noise: { frame: [/^\s*File "(<frozen .*>|.*\/(unittest|_pytest|pluggy|importlib)\/\w+\.py)", line/, /^(_ ){9}/] },
   neverSource: ['__pycache__', '.venv', '.tox', '.mypy_cache', '.pytest_cache'],
   testStarts: [/(async )?def test/],
   // pytest repeats each function down to the line that failed, and lists arguments of which it can say nothing.
   unsteady: [
-    [/^\w+ = <[\w.]+ object at 0x[\da-f]+>\n+/gm, ''],
+    [/^\w+ = <[\w.]+ (?:object at 0x[\da-f]+|testMethod=\w+)>\n+/gm, ''],
     [/^ {0,4}(?:@\w|(?:async )?def \w).*\n(?:(?![E>] ).*\n){0,300}(?=> {3})/gm, ''],
   ],
   smells: {
