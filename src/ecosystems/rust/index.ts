@@ -66,6 +66,8 @@ export const rust: Ecosystem = {
     seeded: (seed): Record<string, string> => (seed % 4 === 0 ? { RUST_TEST_THREADS: '1' } : {}),
   },
   builds: [build],
+  // Cargo would spend ten seconds on finding out that there is no network.
+  hosting: { variables: (network): Record<string, string> => (network ? {} : { CARGO_NET_RETRY: '0' }) },
   checkers,
   checkTools,
   packageManagers: [crates],
