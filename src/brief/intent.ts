@@ -41,10 +41,10 @@ export async function describeIntent(intent: Intent, sources: Sources, ranking: 
   const { kind, description, messages } = intent;
   const changes = intent.changes.filter(({ path }) => !isCredentialFile(path));
   const sections =
-    changes.length > 0 ? (await makePatch(sources.tree.root, changes)).toString().split(/^(?=diff --git )/m) : [];
+    changes.length > 0 ? (await makePatch(sources.tree.root, changes)).toString().split(/(?<=\n)(?=diff --git )/) : [];
   const files = sections.map((text) => {
     const path = / b\/(.*)/.exec(text)?.[1] ?? '';
-    const plain = text.replace(/^GIT binary patch\n[^]*|^index \w+\.\..*\n/gm, '');
+    const plain = text.replace(/(?<=\n)(GIT binary patch\n[^]*|index \w+\.\..*\n)/g, '');
     const room = sources.roleOf(path) === 'lockfile' ? ROOM.lockfile : ROOM.diff / Math.min(2, sections.length);
     return {
       path,
