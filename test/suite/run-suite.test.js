@@ -17,6 +17,7 @@ checkJavaScriptRunner('node:test');
 for (const command of [
   'node --test --test-reporter=spec',
   'node --test --test-reporter=junit --test-reporter-destination=mine.xml',
+  'node --test --watch',
   'node test/sum.test.js',
   'cd test && NODE_OPTIONS=--no-warnings node --test sum.test.js || true',
   'env -i "$(node -p process.execPath)" --test --test-reporter=tap',

@@ -83,7 +83,7 @@ export const common: Ecosystem = {
     assertion: [/\bassert\w*[.(! ]/],
   },
   // That of C, and of C++ and Rust after `::`. A method of this name mostly renames something else.
-  movesFiles: [/(?<![.\w])rename\(/],
+  movesFiles: [/(?<![.\w])rename\(/, /\bgit\W{1,6}mv\b/],
   suppressions: [/#\s*shellcheck disable|\bNOSONAR\b|#pragma warning disable|swiftlint:disable/],
   async scripts(command, read) {
     const makefile = /\bmake\b/.test(command) ? await read('Makefile') : '';

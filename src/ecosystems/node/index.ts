@@ -41,7 +41,7 @@ export const node: Ecosystem = {
     ],
   },
   byProducts: {
-    cache: [folder(/\.(nyc_output|tap|turbo|nx\/(cache|workspace-data)|vite(st|-temp)?)/)],
+    cache: [folder(/\.(nyc_output|tap|turbo|wireit|nx\/(cache|workspace-data)|vite(st|-temp)?)/)],
     other: [folder(/node_modules|playwright-report|test-results/), /\.tsbuildinfo$/],
   },
   signs: {

@@ -18,6 +18,7 @@ import turbo from './probe/turbo.cjs' with { type: 'text' };
 import uvu from './probe/uvu.cjs' with { type: 'text' };
 import vitest from './probe/vitest.cjs' with { type: 'text' };
 import watch from './probe/watch.cjs' with { type: 'text' };
+import wireit from './probe/wireit.cjs' with { type: 'text' };
 
 const REPORTER = "globalThis[Symbol.for('agent-run.reporter')]";
 
@@ -49,6 +50,7 @@ export const probe: Probe = {
     'playwright.cjs': playwright,
     'nx.cjs': nx,
     'turbo.cjs': turbo,
+    'wireit.cjs': wireit,
     'reporter.cjs': `module.exports = ${REPORTER};`,
     'reporter.mjs': `export default ${REPORTER};`,
     'filter.cjs': `module.exports = ${REPORTER}.filter;`,

@@ -84,7 +84,8 @@ export const python: Ecosystem = {
     dynamic: [/(?<![.\w])__import__\s*\(/],
     helper: [/\b(import|from) (pytest|unittest)\b/],
   },
-  movesFiles: [/\bos\.(rename|replace|link)\(/],
+  // A path's `rename` and `replace` take one argument, unlike those of a string or a date.
+  movesFiles: [/\bos\.(rename|replace|link)\(|\.(rename|replace|hardlink_to)\([^,=()]+\)/],
   suppressions: [
     /#\s*(type|pyright|ty|pyre|pyrefly)[:-]\s*(ignore|fixme|basic|report)|#\s*mypy:|\bno_type_check\b/,
     /#\s*((flake8|ruff):\s*)?(noqa|NOQA)|#\s*(nosec|pylint:\s*(disable|skip)|(fmt|isort|yapf):\s*(off|skip|disable))/,

@@ -63,3 +63,11 @@ test("Nx's cache and executors hide no test, and it goes on to the next project"
   assertFixed(before, await run({ works: 'abc' }, { only: failuresOf(before) }));
   assertCounts(await run({ works: '', 'a/a.test.js': "test.skip('a', () => {});" }), 0, 2, 1);
 });
+
+test('a script that Wireit takes for fresh is run', async (t) => {
+  const wireit = { test: { command: 'node --test', files: ['*.js'], output: [] } };
+  const files = { ...manifest('b', { scripts: { test: 'wireit' }, wireit }), ...tests('b', BY_NODE) };
+  const command = 'npm test --workspace b';
+  const run = await warmed(t, files, 'wireit@0', { test: command, setup: command });
+  assertCounts(await run({ works: '' }), 0, 1);
+});

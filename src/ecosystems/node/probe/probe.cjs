@@ -19,6 +19,7 @@ if (env.AGENT_RUN_WATCH && !process.chdir.disabled) {
     'playwright',
     'nx',
     'turbo',
+    'wireit',
   ])
     require(`./${runner}.cjs`);
 }

@@ -6,7 +6,9 @@ if (runner) {
   const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
   // Jest's -w is its number of workers.
   const flag = /jest|react/.test(runner) ? /^--watch(-?[aA]ll)?(=true)?$/ : /^(-w|--watch(=true)?)$/;
-  const words = argv.slice(2, end).filter((word) => !flag.test(word));
+  const own = argv.slice(2, end);
+  const isValue = (word, at) => /^(true|false)$/.test(word) && flag.test(own[at - 1]);
+  const words = own.filter((word, at) => !flag.test(word) && !isValue(word, at));
   if (runner === 'vitest' && /^(watch|dev)$/.test(words[0])) words[0] = 'run';
   if (runner === 'vitest' && !words.some((word) => /^((--)?run|--(no-)?watch(=.*)?)$/.test(word))) words.push('--run');
   if (runner === 'react-scripts' && script.endsWith('test.js')) words.push('--watchAll=false');
