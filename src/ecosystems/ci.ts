@@ -21,7 +21,7 @@ export interface CiJob {
   inputs(name: string): string[];
 }
 
-const STARTER = /^(npx|pnpm exec|pnpm|yarn|uvx|(uv|poetry|pipx) run( --[\w-]+)*|python3? -m) +/;
+const STARTER = /^(npx|pnpm exec|pnpm|yarn|uvx|(uv|poetry|pipenv|pipx) run( --[\w-]+)*|python3? -m) +/;
 const ANNOTATING = / --(output-format|out-format|reporter)[= ]github\S*/;
 /** These mean something only in the workflow or the Makefile, or change the output that is read. */
 export const NOT_PORTABLE = /[$`\\|;<>]/;

@@ -69,6 +69,17 @@ const PROJECTS = {
     },
     /; npm run build && npm run test:ci$/,
   ],
+  "CI's build, where it tests by another script": [
+    {
+      'package.json': manifest({ scripts: { build: 'tsc', test: 'jest', 'test:ci': 'jest --ci' } }),
+      ...ci('npm run build', 'npm run test:ci'),
+    },
+    /; npm run build && npm test$/,
+  ],
+  Pipenv: [
+    { Pipfile: '', 'Pipfile.lock': '', 'test_a.py': '' },
+    /pipenv sync --dev --python python3; pipenv run python -m pytest$/,
+  ],
   "the root's pretest, for a member": [
     {
       'package.json': manifest({ scripts: { pretest: 'tsc -b', test: 'npm test -ws' }, workspaces: ['a'] }),

@@ -45,7 +45,11 @@ export function detect(project: Project): Suite[] {
     const names = ['test', ...calls.map(scriptOf).filter((name) => name.startsWith('test')), 'test:unit'];
     const name = names.find((each) => manifest.scripts[each]) ?? 'test';
     const inCi = calls.find((call) => scriptOf(call) === name);
-    return { workdir, root, name, inCi, script: manifest.scripts[name] ?? '' };
+    // CI may test by another script, such as `test:ci`, and what it builds for that is needed all the same.
+    const build = callsBefore(inCi ?? calls.find((call) => scriptOf(call).startsWith('test'))).find(
+      (call) => scriptOf(call) === 'build',
+    );
+    return { workdir, root, name, inCi, build, script: manifest.scripts[name] ?? '' };
   });
   const tested = all.filter(({ script }) => script.trim() && !script.includes('no test specified'));
   const hasTestedMembers = (folder: string): boolean =>
@@ -56,7 +60,7 @@ export function detect(project: Project): Suite[] {
   return all
     .filter((each) => own.includes(each) || each.workdir === each.root)
     .map((each) => {
-      const { workdir, root, name, inCi, script } = each;
+      const { workdir, root, name, inCi, build, script } = each;
       const { manifest } = packages.get(root)!;
       const { tool, install, steps } = packageManager(project, root, manifest);
       const needsNothing =
@@ -64,7 +68,6 @@ export function detect(project: Project): Suite[] {
       const inRoot = (command: string): string =>
         workdir === root ? command : `cd ${quote(path.relative(workdir, root))} && ${command}`;
       // If CI or the root's `pretest` builds first, the tests may import the build, so it is redone for each patch.
-      const build = callsBefore(inCi).find((call) => scriptOf(call) === 'build');
       const isOwnBuild = build && path.relative(build.folder, workdir) === '';
       const builds = build && packages.get(isOwnBuild ? workdir : root)!.manifest.scripts.build;
       const before = builds ? 'build' : workdir !== root && manifest.scripts.pretest && 'pretest';

@@ -8,7 +8,7 @@ import { localVersion, pin, type Toolchain } from '../toolchain.ts';
 import { findTests } from './find-tests.ts';
 import { iniLines, tomlOf, toxSettings } from './tox-settings.ts';
 
-const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'tox.ini', 'requirements.txt'];
+const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'tox.ini', 'requirements.txt', 'Pipfile'];
 const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_tests?|tests|run_?tests)\.py$/;
 const REQUIREMENTS =
   /^(requirements([-_/](dev|tests?|testing))?|(dev|tests?)[-_]requirements|tests?\/requirements)\.txt$/;
@@ -136,6 +136,12 @@ function installation(project: Project, folder: string, needs: Needs): Installat
   // An editable install, so that the tests import the files that a patch changes.
   const isInstallable = keysAt().some((key) => /^(project|build-system)$/.test(key)) || project.has(folder, 'setup.py');
   const files = project.files.map((file) => path.relative(folder, file)).filter((file) => REQUIREMENTS.test(file));
+  // Beside another list, a Pipfile is often out of date.
+  const isOnlyList = !isInstallable && files.length === 0;
+  if (project.has(folder, 'Pipfile') && (isOnlyList || needs.ci.some((text) => text.startsWith('pipenv ')))) {
+    const install = `pipenv ${project.has(folder, 'Pipfile.lock') ? 'sync' : 'install'} --dev --python python3`;
+    return { setup: [`PIPENV_VENV_IN_PROJECT=1 ${install}`], prefix: 'pipenv run ', tool: 'pipenv' };
+  }
   const usual = [
     ...each('-r', files),
     ...(isInstallable ? [extras.length > 0 ? `-e '.[${extras.join(',')}]'` : '-e .'] : []),

@@ -22,7 +22,8 @@ function testedFeatures(project: Project, folder: string): Pick<Suite, 'inCi'> &
     const toolchains = [...job.actions, ...job.inputs('toolchain')].join();
     return !toolchains.includes('nightly') || toolchains.includes('stable');
   });
-  const callsIn = (at: string): CiCall[] => callsAt(stable, at, /^cargo (test|nextest run)\b(?!.* --target\b)/);
+  const callsIn = (at: string): CiCall[] =>
+    callsAt(stable, at, /^cargo (\+stable )?(test|nextest run)\b(?!.* --target\b)/);
   const all = [folder, '.'].flatMap(callsIn).find(({ text }) => text.includes(' --all-features'));
   if (all) return { inCi: all, features: ' --all-features' };
   const calls = callsIn(folder).filter(({ text }) => !/ (--no-default-features|-p|--package)\b/.test(text));
