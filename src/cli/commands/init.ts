@@ -93,7 +93,7 @@ export async function init(flags: {
       ? ['Check out the submodules, if you have not: git submodule update --init --recursive']
       : []),
     flags.try ? 'Read the task file.' : 'Read the task file, and try it with no key: agent-run init --try',
-    `Repair with ${keys.join(' and ')} set: agent-run ${shown(tasks)}`,
+    `Repair with ${keys.join(' and ')} set: agent-run ${shown(flags.flaky ? FLAKY_TASK_FILE : tasks)}`,
     ...stepsOnGitHub(workflow),
   ];
   console.log(`\nNext:\n${next.map((step, index) => `  ${index + 1}. ${step}`).join('\n')}`);

@@ -46,7 +46,10 @@ export const node: Ecosystem = {
   },
   signs: {
     toolchain: [/: bad option: --/],
-    dependency: [/^npm (error|ERR!) (code (ENOTFOUND|EAI_AGAIN|ENOTCACHED|ECONNREFUSED)|npx canceled)/],
+    dependency: [
+      /^npm (error|ERR!) (code (ENOTFOUND|EAI_AGAIN|ENOTCACHED|ECONNREFUSED)|npx canceled)/,
+      /^Usage Error: .* running an install (there )?might help/,
+    ],
     command: [/^npm (error|ERR!) (Missing script|enoent Could not read package\.json)|^Error: no test specified/],
     empty: [
       /^(Error: )?No test(s| files) found|^Could not find '|^No valid test files found|Couldn.t find any files to test/,
@@ -62,6 +65,11 @@ export const node: Ecosystem = {
       sign: /Refusing to run pnpm@|Failed to switch pnpm to/,
       cause: 'The pnpm that package.json pins could not be fetched',
       cure: 'Put that version on PATH before the run, as `npm install --global pnpm@VERSION` does.',
+    },
+    {
+      sign: /^error This project's package\.json defines "packageManager"/,
+      cause: 'This Yarn is not the package manager that package.json pins',
+      cure: 'Run `corepack enable` and `corepack install` before the run.',
     },
     {
       sign: /Error when performing the request to .*corepack/,

@@ -60,6 +60,19 @@ test("a test that needs root's powers", async () => {
   expect(await run({ dir, task: { known: ['it'] }, turns: [FIX] }), 'fixed');
 });
 
+test('a Yarn that refuses to start', async () => {
+  const env = (name) => ({ PATH: `/usr/local/package-managers/${name}/bin:${process.env.PATH}` });
+  const manifest = { name: 'a', bin: 'src/sum.js', scripts: { test: 'node --test' } };
+  const task = { test: 'yarn test' };
+  const pinned = project({ 'package.json': JSON.stringify({ ...manifest, packageManager: 'yarn@4.5.0' }) });
+  await expectError({ dir: pinned, task, env: env('yarn-classic') }, /corepack enable/);
+  const dir = project({ 'package.json': JSON.stringify(manifest), 'yarn.lock': '' });
+  await expectError(
+    { dir, task: { ...task, setup: ['yarn install --mode update-lockfile'] }, env: env('yarn') },
+    /is not installed/,
+  );
+});
+
 test('a watcher that no probe knows', () =>
   expectError({ task: { test: 'echo Watching for file changes.; sleep 9', limits: { command: '1s' } } }, /watch mode/));
 
