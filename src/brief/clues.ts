@@ -69,9 +69,12 @@ export async function gatherClues(run: SuiteRun, sources: Sources, steady: (text
 
   const tests = sample(failed).map((test) => {
     const message = steady(clip(test.message ?? '', MAX_MESSAGE_CHARS));
-    return { ...test, message, places: placesIn(message, sources, test.file) };
+    const places = placesIn(message, sources, test.file);
+    // The file that a runner gives may be the source file in which the test crashed.
+    const homes = [test.file ?? '', ...places.map(({ path }) => path)].filter((path) => path && sources.isTest(path));
+    return { ...test, message, places, homes };
   });
-  const unplaced = tests.filter((test) => !test.file && !test.places.some(({ path }) => sources.isTest(path)));
+  const unplaced = tests.filter(({ homes }) => homes.length === 0);
   const searched = await filesHolding(unplaced, sources);
   for (const [index, test] of tests.entries()) {
     const weight = 1 / (1 + index / 6);
@@ -79,8 +82,8 @@ export async function gatherClues(run: SuiteRun, sources: Sources, steady: (text
     clues.text += `${test.name}\n${test.message}\n`;
     if (test.file) await note({ path: test.file, line: test.line }, weight);
     await noteAll(test.places, weight);
-    const files = test.file ? [test.file] : test.places.map(({ path }) => path).filter(sources.isTest);
-    const block = await findByName(test.name, files.length > 0 ? files : searched, sources);
+    const files = test.homes.length > 0 ? test.homes : searched;
+    const block = await findByName(test.name, test.file ? [test.file, ...files] : files, sources);
     if (block) await note({ path: block.path, line: block.first }, weight);
   }
 

@@ -253,3 +253,12 @@ test('shows what sets the field that a crash reads, though no test reaches it', 
   const dir = folder({ ...FILES, 'src/sum.js': source });
   assert.match(await briefOf(dir, { tests: [{ ...tests[0], message }] }), /this\.table = null/);
 });
+
+test('finds a test that is reported at the source line where it crashed', async () => {
+  const dir = folder({
+    'src/lib.rs': 'pub fn refuse() {\n    panic!("no");\n}\n',
+    'tests/sizes.rs': '#[test]\nfn takes_eight_bytes() {\n    calc::put(8);\n}\n',
+  });
+  const brief = await briefOf(dir, { tests: [failed('takes_eight_bytes', { file: 'src/lib.rs', line: 2 })] });
+  assert.match(brief, /fn takes_eight_bytes/);
+});

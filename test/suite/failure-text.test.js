@@ -43,4 +43,7 @@ test("a parent that only repeats its subtest's failure is left out, as are Rust'
   const trace =
     'boom\n   0: core::panicking::panic_fmt\n      at /rustc/abc/library/core/src/panicking.rs:75:14\n   1: calc::sum';
   assert.match(failureText(run([failed('a/b', trace), failed('a')]), 1000), /\nFAIL a\/b .*\nboom\n {3}1: calc::sum$/);
+  const ours = ['<alloc::vec::Vec<u8> as calc::Sum>::sum', '<calc::Total as core::fmt::Display>::fmt'];
+  const frames = [...ours, '<alloc::vec::Vec<u8> as core::ops::Index<usize>>::index'].map((each) => `   1: ${each}`);
+  assert.deepEqual(failureText(run([failed('a', ['boom', ...frames].join('\n'))]), 1000).match(/<.*/g), ours);
 });

@@ -37,7 +37,8 @@ export const rust: Ecosystem = {
   },
   noise: {
     frame: [
-      /^\s*(\d+: +(0x\w+ - )?<?(__rustc|rust_begin_unwind|core|std|alloc|test)\b|at \/rustc\/)/,
+      // `<alloc::vec::Vec<u8> as bytes::BufMut>::put` is the code of the trait's crate.
+      /^\s*(\d+: +(0x\w+ - )?<?(__rustc|rust_begin_unwind|core|std|alloc|test)\b(?!\S* as (?!core|std|alloc))|at \/rustc\/)/,
       /^note: .*RUST_BACKTRACE/,
     ],
   },
