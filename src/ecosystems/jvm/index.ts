@@ -18,8 +18,8 @@ const FRAME = /\bat (?:[\w.@]+\/+)?((?:[a-z_]\w*\.){1,20})[\w$.<>]{1,300}\((\w+\
 const LATE_OPTIMISING = Object.entries({ Invocation: 5000, MinInvocation: 600, Compile: 15_000, BackEdge: 40_000 }).map(
   ([name, usual]) => `-XX:Tier4${name}Threshold=${usual * 25}`,
 );
-const only = (classes: string[]): string[] =>
-  classes.length > 0 ? [`-Dtest=${classes.join(',')}`, '-Dsurefire.failIfNoSpecifiedTests=false'] : [];
+/** A focused run is short for sure, and gains more from no optimising at all. */
+const FOCUSED = ['-Dsurefire.failIfNoSpecifiedTests=false', '-XX:TieredStopAtLevel=1'];
 
 export const jvm: Ecosystem = {
   name: 'jvm',
@@ -86,7 +86,7 @@ export const jvm: Ecosystem = {
     prepare: gradleHome,
     env: (folder, classes) => ({
       GRADLE_USER_HOME: `${folder}/gradle`,
-      MAVEN_OPTS: [...LATE_OPTIMISING, ...only(classes)].join(' '),
+      MAVEN_OPTS: (classes.length > 0 ? [`-Dtest=${classes.join(',')}`, ...FOCUSED] : LATE_OPTIMISING).join(' '),
     }),
   },
   builds,
